@@ -1,0 +1,36 @@
+// Package api holds the Go types of the kinds that Monoplane serves, one subpackage a group and version.
+//
+// The CustomResourceDefinitions in crds are generated from those types by "go generate ./api/...".
+package api
+
+import (
+	"embed"
+	"fmt"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+)
+
+//go:generate go tool controller-gen crd paths=./... output:crd:dir=crds
+
+//go:embed crds/*.yaml
+var generated embed.FS
+
+// CRDs returns the generated CustomResourceDefinitions, which the caller may change.
+func CRDs() ([]*extv1.CustomResourceDefinition, error) {
+	files, err := generated.ReadDir("crds")
+	if err != nil {
+		return nil, err
+	}
+	crds := make([]*extv1.CustomResourceDefinition, len(files))
+	for i, file := range files {
+		manifest, err := generated.ReadFile("crds/" + file.Name())
+		if err != nil {
+			return nil, err
+		}
+		if err := yaml.UnmarshalStrict(manifest, &crds[i]); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name(), err)
+		}
+	}
+	return crds, nil
+}
