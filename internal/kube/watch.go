@@ -1,0 +1,179 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+)
+
+// newKindGrace is how long a kind may answer "not found" after its CRD says that it is established.
+const newKindGrace = 5 * time.Second
+
+// startup is the outcome of a store's first list. Readers wait for it, since a cold cache must not read as empty.
+type startup struct {
+	settled chan struct{}
+	once    sync.Once
+	mu      sync.RWMutex
+	synced  bool
+	err     error
+}
+
+func (s *startup) succeed() {
+	s.mu.Lock()
+	s.synced, s.err = true, nil
+	s.mu.Unlock()
+	s.once.Do(func() { close(s.settled) })
+}
+
+func (s *startup) fail(err error) {
+	s.mu.Lock()
+	if !s.synced {
+		s.err = err
+	}
+	s.mu.Unlock()
+	s.once.Do(func() { close(s.settled) })
+}
+
+func (s *startup) wait(ctx context.Context) error {
+	select {
+	case <-s.settled:
+	default:
+		select {
+		case <-s.settled:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.err
+}
+
+func (c *Client) syncedStore(ctx context.Context, kind schema.GroupVersionKind) (*store, error) {
+	store, err := c.store(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.startup.wait(ctx); err != nil {
+		return nil, fmt.Errorf("cannot list %s: %w", store.mapping.Resource.GroupResource(), err)
+	}
+	return store, nil
+}
+
+func (c *connection) existingStore(kind schema.GroupVersionKind) *store {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.stores[kind]
+}
+
+func (c *Client) store(ctx context.Context, kind schema.GroupVersionKind) (*store, error) {
+	if store := c.existingStore(kind); store != nil {
+		return store, nil
+	}
+	mapping, err := c.Mapping(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	store, found := c.stores[kind]
+	if !found {
+		store = newStore(kind, mapping, &c.topics)
+		if kind == CRDKind {
+			store.listeners[&listener{changed: c.crdChanged}] = struct{}{}
+		}
+		c.stores[kind] = store
+		c.startWatching(store)
+	}
+	c.mu.Unlock()
+	if !found && mapping.crd != "" {
+		// The CRD may have gone since it was read, when there was no store yet to be dropped with it.
+		if _, served := servedBy(c.existingStore(CRDKind).get(objectKey{name: mapping.crd}), kind); !served {
+			c.dropStore(store)
+		}
+	}
+	return store, nil
+}
+
+func (c *connection) startWatching(store *store) {
+	ctx, cancel := context.WithCancel(c.lifetime)
+	store.stop = cancel
+	resource, started := c.dynamic.Resource(store.mapping.Resource), time.Now()
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			// Never an older view than the last one, as "0" would allow.
+			options.ResourceVersion = ""
+			list, err := resource.List(ctx, options)
+			if err != nil && (!apierrors.IsNotFound(err) || time.Since(started) > newKindGrace) {
+				store.startup.fail(err)
+			}
+			return list, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return resource.Watch(ctx, options)
+		},
+	}
+	reflector := cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{
+		Name:    store.kind.String(),
+		Backoff: &wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 5 * time.Second},
+	})
+	go func() {
+		reflector.RunWithContext(ctx)
+		store.startup.fail(context.Canceled)
+	}()
+}
+
+// listThenWatch opts out of streamed lists, which wait a second for a new kind's watch cache and hide their errors.
+type listThenWatch struct{ *cache.ListWatch }
+
+func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
+
+// crdChanged drops the stores of the versions that a CRD no longer serves.
+func (c *connection) crdChanged(before, after *unstructured.Unstructured) {
+	if before == nil {
+		return
+	}
+	var dropped []*store
+	c.mu.RLock()
+	for kind, store := range c.stores {
+		if store.mapping.crd != before.GetName() {
+			continue
+		}
+		if _, served := servedBy(after, kind); !served || after.GetUID() != before.GetUID() {
+			dropped = append(dropped, store)
+		}
+	}
+	c.mu.RUnlock()
+	for _, store := range dropped {
+		c.dropStore(store)
+	}
+}
+
+func (c *connection) dropStore(store *store) {
+	c.mu.Lock()
+	current := c.stores[store.kind] == store
+	if current {
+		delete(c.stores, store.kind)
+	}
+	c.mu.Unlock()
+	if !current {
+		return
+	}
+	store.startup.fail(&NotServedError{Kind: store.kind})
+	store.stop()
+	c.topics.publishKind(store.kind)
+	store.mu.RLock()
+	defer store.mu.RUnlock()
+	for listener := range store.listeners {
+		listener.dropped()
+	}
+}

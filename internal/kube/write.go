@@ -1,0 +1,153 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
+)
+
+// Create stores a new object.
+func (c *Client) Create(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.write(ctx, http.MethodPost, RefOf(object), object.Object, func(r *rest.Request) *rest.Request { return r })
+}
+
+// Update replaces an object, but for its status. It fails with a conflict if the object changed since it was read.
+func (c *Client) Update(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.update(ctx, object)
+}
+
+// UpdateStatus replaces an object's status. It fails with a conflict if the object changed since it was read.
+func (c *Client) UpdateStatus(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.update(ctx, object, "status")
+}
+
+func (c *Client) update(ctx context.Context, object *unstructured.Unstructured, subresource ...string) (*unstructured.Unstructured, error) {
+	updated, err := c.write(ctx, http.MethodPut, RefOf(object), object.Object, func(r *rest.Request) *rest.Request {
+		return r.Name(object.GetName()).SubResource(subresource...)
+	})
+	if apierrors.IsConflict(err) {
+		// Refreshed now, the cache spares the caller's next try the same conflict. If this fails, the watch catches up.
+		_, _ = c.GetLive(ctx, RefOf(object))
+	}
+	return updated, err
+}
+
+// Apply is a forced server-side apply. A UID or resourceVersion in the object is a precondition.
+func (c *Client) Apply(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return c.write(ctx, http.MethodPatch, RefOf(object), object.Object, func(r *rest.Request) *rest.Request {
+		return r.Name(object.GetName()).SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).Param("force", "true")
+	})
+}
+
+// Patch applies a JSON merge patch. A metadata.uid or metadata.resourceVersion in it is a precondition.
+func (c *Client) Patch(ctx context.Context, ref Ref, patch map[string]any) (*unstructured.Unstructured, error) {
+	return c.write(ctx, http.MethodPatch, ref, patch, func(r *rest.Request) *rest.Request {
+		return r.Name(ref.Name).SetHeader("Content-Type", string(types.MergePatchType))
+	})
+}
+
+// Delete deletes this very object, never a later one of the same name. It returns the object if finalizers keep it
+// for now, and nil if it is gone.
+func (c *Client) Delete(ctx context.Context, object *unstructured.Unstructured, propagation metav1.DeletionPropagation) (*unstructured.Unstructured, error) {
+	ref, uid := RefOf(object), object.GetUID()
+	store, err := c.syncedStore(ctx, ref.Kind)
+	if err != nil {
+		return nil, err
+	}
+	options, err := json.Marshal(metav1.DeleteOptions{
+		TypeMeta:      metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"},
+		Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: &propagation,
+	})
+	if err != nil {
+		return nil, err
+	}
+	answer, err := decodeResult(c.request(http.MethodDelete, store.mapping, ref.Namespace).Name(ref.Name).Body(options).Do(ctx))
+	switch {
+	case err != nil && !isObjectNotFound(err) && !isOtherUID(err):
+		return nil, err
+	case err == nil && answer.GetDeletionTimestamp() != nil && !isGone(answer):
+		c.remember(store, answer)
+		return answer, nil
+	}
+	c.forget(store, object)
+	return nil, nil
+}
+
+// isOtherUID tells a failed precondition from admission's refusals, which may be conflicts too.
+func isOtherUID(err error) bool {
+	return apierrors.IsConflict(err) && strings.Contains(strings.ToLower(err.Error()), "uid in ")
+}
+
+func (c *Client) write(ctx context.Context, verb string, ref Ref, content map[string]any, shape func(*rest.Request) *rest.Request) (*unstructured.Unstructured, error) {
+	store, err := c.syncedStore(ctx, ref.Kind)
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(content)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode %s: %w", ref, err)
+	}
+	if ref.Name != "" {
+		c.tracker.follow(topic{kind: ref.Kind, key: store.keyOf(ref.Namespace, ref.Name)})
+	}
+	return c.send(ctx, store, shape(c.request(verb, store.mapping, ref.Namespace).Param("fieldManager", c.manager).Body(body)))
+}
+
+func (c *Client) request(verb string, mapping Mapping, namespace string) *rest.Request {
+	return c.rest.Verb(verb).AbsPath(pathOf(mapping.Resource.GroupVersion())).
+		NamespaceIfScoped(namespace, mapping.Namespaced).Resource(mapping.Resource.Resource).
+		SetHeader("Accept", "application/json").SetHeader("Content-Type", "application/json")
+}
+
+// send makes a request that is answered with an object, which counts as observed from then on.
+func (c *Client) send(ctx context.Context, store *store, request *rest.Request) (*unstructured.Unstructured, error) {
+	object, err := decodeResult(request.Do(ctx))
+	if err != nil {
+		return nil, err
+	}
+	if isGone(object) {
+		c.forget(store, object)
+	} else {
+		c.remember(store, object)
+	}
+	return object, nil
+}
+
+func (c *Client) remember(store *store, object *unstructured.Unstructured) {
+	c.tracker.saw(change{ref: RefOf(object), version: versionOf(object)})
+	store.putAhead(object)
+}
+
+func (c *Client) forget(store *store, object *unstructured.Unstructured) {
+	c.tracker.saw(change{ref: RefOf(object), gone: true})
+	store.removeAhead(object)
+}
+
+func decodeResult(result rest.Result) (*unstructured.Unstructured, error) {
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	body, _ := result.Raw()
+	object := &unstructured.Unstructured{}
+	if err := json.Unmarshal(body, &object.Object); err != nil {
+		return nil, fmt.Errorf("cannot decode the API server's answer: %w", err)
+	}
+	return object, nil
+}
+
+// isGone reports whether the API server removes an object in this state at once.
+func isGone(object *unstructured.Unstructured) bool {
+	if object.GetDeletionTimestamp() == nil || len(object.GetFinalizers()) > 0 || object.GroupVersionKind() == NamespaceKind {
+		return false
+	}
+	grace := object.GetDeletionGracePeriodSeconds()
+	return grace == nil || *grace == 0
+}
