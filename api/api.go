@@ -1,6 +1,6 @@
 // Package api holds the Go types of the kinds that Monoplane serves, one subpackage a group and version.
 //
-// The CustomResourceDefinitions in crds are generated from those types by "go generate ./api/...".
+// The CustomResourceDefinitions in crds are generated from the types in apiextensions by "go generate ./api/...".
 package api
 
 import (
@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:generate go tool controller-gen crd paths=./... output:crd:dir=crds
+//go:generate go tool controller-gen crd paths=./apiextensions/... output:crd:dir=crds
 
 //go:embed crds/*.yaml
 var generated embed.FS

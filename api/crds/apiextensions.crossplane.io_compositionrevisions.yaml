@@ -284,27 +284,27 @@ spec:
               conditions:
                 description: What is known about the object, one entry a type.
                 items:
-                  description: A Condition is one thing that is known about an object.
+                  description: A Condition is one aspect of an object's state.
                   properties:
                     lastTransitionTime:
-                      description: When the condition last changed.
+                      description: When the status last changed.
                       format: date-time
                       type: string
                     message:
                       description: The cause, for people.
                       type: string
                     observedGeneration:
-                      description: The metadata.generation that the condition describes.
+                      description: The metadata.generation that this condition describes.
                       format: int64
                       type: integer
                     reason:
-                      description: The cause, as one word for programs.
+                      description: The cause, as one word for programs to match.
                       type: string
                     status:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: What the condition is about.
+                      description: The aspect, such as Ready or Synced.
                       type: string
                   required:
                   - lastTransitionTime
@@ -576,27 +576,27 @@ spec:
               conditions:
                 description: What is known about the object, one entry a type.
                 items:
-                  description: A Condition is one thing that is known about an object.
+                  description: A Condition is one aspect of an object's state.
                   properties:
                     lastTransitionTime:
-                      description: When the condition last changed.
+                      description: When the status last changed.
                       format: date-time
                       type: string
                     message:
                       description: The cause, for people.
                       type: string
                     observedGeneration:
-                      description: The metadata.generation that the condition describes.
+                      description: The metadata.generation that this condition describes.
                       format: int64
                       type: integer
                     reason:
-                      description: The cause, as one word for programs.
+                      description: The cause, as one word for programs to match.
                       type: string
                     status:
                       description: True, False or Unknown.
                       type: string
                     type:
-                      description: What the condition is about.
+                      description: The aspect, such as Ready or Synced.
                       type: string
                   required:
                   - lastTransitionTime

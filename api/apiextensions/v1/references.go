@@ -1,8 +1,9 @@
 package v1
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/monoplane/monoplane/api/crossplane"
 )
 
 // A NameReference points at a cluster-scoped object.
@@ -32,26 +33,10 @@ func (r TypeReference) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
 }
 
-// A Condition is one thing that is known about an object.
-type Condition struct {
-	// What the condition is about.
-	Type string `json:"type"`
-	// True, False or Unknown.
-	Status metav1.ConditionStatus `json:"status"`
-	// The cause, as one word for programs.
-	Reason string `json:"reason"`
-	// The cause, for people.
-	Message string `json:"message,omitempty"`
-	// When the condition last changed.
-	LastTransitionTime metav1.Time `json:"lastTransitionTime"`
-	// The metadata.generation that the condition describes.
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-}
-
 // ConditionedStatus is the part of a status that holds conditions.
 type ConditionedStatus struct {
 	// What is known about the object, one entry a type.
 	// +listType=map
 	// +listMapKey=type
-	Conditions []Condition `json:"conditions,omitempty"`
+	Conditions []crossplane.Condition `json:"conditions,omitempty"`
 }
