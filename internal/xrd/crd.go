@@ -121,7 +121,9 @@ func rootSchema(user *extv1.JSONSchemaProps, r role) *extv1.JSONSchemaProps {
 		nameLength = min(nameLength, *limit)
 	}
 	spec := section(user.Properties["spec"], r.spec)
-	spec.XPreserveUnknownFields = user.Properties["spec"].XPreserveUnknownFields
+	if preserve := user.Properties["spec"].XPreserveUnknownFields; preserve != nil && *preserve {
+		spec.XPreserveUnknownFields = preserve
+	}
 	return &extv1.JSONSchemaProps{
 		Type:         "object",
 		Description:  user.Description,
