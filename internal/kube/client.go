@@ -53,6 +53,15 @@ func (r Ref) String() string {
 	return r.Kind.Kind + " " + r.Namespace + "/" + r.Name
 }
 
+// Empty returns an object that has only this kind and name.
+func (r Ref) Empty() *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(r.Kind)
+	object.SetNamespace(r.Namespace)
+	object.SetName(r.Name)
+	return object
+}
+
 // Decode converts an object to its Go type.
 func Decode[T any](object *unstructured.Unstructured) (*T, error) {
 	typed := new(T)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -13,6 +14,14 @@ type Index struct {
 	// Values must be quick, and may neither change the object nor use a Client.
 	Values func(object *unstructured.Unstructured) []string
 }
+
+// ByController files an object under the UID of the object that controls it.
+var ByController = &Index{Values: func(object *unstructured.Unstructured) []string {
+	if controller := metav1.GetControllerOfNoCopy(object); controller != nil {
+		return []string{string(controller.UID)}
+	}
+	return nil
+}}
 
 var (
 	everything = &Index{Values: func(*unstructured.Unstructured) []string { return []string{""} }}

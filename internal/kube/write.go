@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -57,6 +58,16 @@ func (c *Client) Patch(ctx context.Context, ref Ref, patch map[string]any) (*uns
 // Delete deletes this very object, never a later one of the same name. It returns the object if finalizers keep it
 // for now, and nil if it is gone.
 func (c *Client) Delete(ctx context.Context, object *unstructured.Unstructured, propagation metav1.DeletionPropagation) (*unstructured.Unstructured, error) {
+	return c.delete(ctx, object, propagation, nil)
+}
+
+// DeleteUnchanged is Delete for a decision that rests on the object's content: it fails with a conflict if the
+// object changed since it was read.
+func (c *Client) DeleteUnchanged(ctx context.Context, object *unstructured.Unstructured, propagation metav1.DeletionPropagation) (*unstructured.Unstructured, error) {
+	return c.delete(ctx, object, propagation, new(object.GetResourceVersion()))
+}
+
+func (c *Client) delete(ctx context.Context, object *unstructured.Unstructured, propagation metav1.DeletionPropagation, version *string) (*unstructured.Unstructured, error) {
 	ref, uid := RefOf(object), object.GetUID()
 	store, err := c.syncedStore(ctx, ref.Kind)
 	if err != nil {
@@ -64,7 +75,7 @@ func (c *Client) Delete(ctx context.Context, object *unstructured.Unstructured, 
 	}
 	options, err := json.Marshal(metav1.DeleteOptions{
 		TypeMeta:      metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"},
-		Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: &propagation,
+		Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: version}, PropagationPolicy: &propagation,
 	})
 	if err != nil {
 		return nil, err
@@ -81,9 +92,15 @@ func (c *Client) Delete(ctx context.Context, object *unstructured.Unstructured, 
 	return nil, nil
 }
 
-// isOtherUID tells a failed precondition from admission's refusals, which may be conflicts too.
+// IsLostRace reports whether a write failed its precondition. Admission's refusals may be conflicts too, but they
+// name no object.
+func IsLostRace(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsConflict(status) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Name != ""
+}
+
 func isOtherUID(err error) bool {
-	return apierrors.IsConflict(err) && strings.Contains(strings.ToLower(err.Error()), "uid in ")
+	return IsLostRace(err) && strings.Contains(strings.ToLower(err.Error()), "uid in ")
 }
 
 func (c *Client) write(ctx context.Context, verb string, ref Ref, content map[string]any, shape func(*rest.Request) *rest.Request) (*unstructured.Unstructured, error) {

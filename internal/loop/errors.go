@@ -3,9 +3,8 @@ package loop
 import (
 	"errors"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/kube"
 )
 
 // ErrStale ends a pass that worked from an old view. Nothing is reported, and the pass is run again.
@@ -44,9 +43,6 @@ func reasonOf(err error) string {
 	return reasoned.reason
 }
 
-// isStale knows a lost race from admission's refusals, which may be conflicts too but name no object.
 func isStale(err error) bool {
-	var status *apierrors.StatusError
-	lostRace := errors.As(err, &status) && apierrors.IsConflict(status) && status.ErrStatus.Details != nil
-	return lostRace || errors.Is(err, ErrStale)
+	return kube.IsLostRace(err) || errors.Is(err, ErrStale)
 }

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/kube"
 )
 
 // maxMessage keeps a runaway error from filling an object.
@@ -92,16 +95,24 @@ func (p *Pass) Event(reason, message string) {
 // A notice is an event about a state that lasts. It is recorded by the first pass that finds that state.
 type notice struct {
 	eventType, reason, message string
+	// about is empty for the pass's own object.
+	about kube.Ref
+	uid   types.UID
 }
 
 // Warn reports a lasting problem that does not stop the pass. It becomes an event when it first appears.
 func (p *Pass) Warn(reason, message string) {
-	p.notices[notice{corev1.EventTypeWarning, reason, shorten(message)}] = true
+	p.notices[notice{eventType: corev1.EventTypeWarning, reason: reason, message: shorten(message)}] = true
 }
 
 // Inform is Warn for what is not a problem.
 func (p *Pass) Inform(reason, message string) {
-	p.notices[notice{corev1.EventTypeNormal, reason, shorten(message)}] = true
+	p.notices[notice{eventType: corev1.EventTypeNormal, reason: reason, message: shorten(message)}] = true
+}
+
+// Tell is Warn or Inform, by the event's type, about this or another object.
+func (p *Pass) Tell(about *unstructured.Unstructured, eventType, reason, message string) {
+	p.notices[notice{eventType: eventType, reason: reason, message: shorten(message), about: kube.RefOf(about), uid: about.GetUID()}] = true
 }
 
 // recordNotices keeps a restart quiet: if the first pass had nothing to write, its notices were recorded before.
@@ -115,7 +126,12 @@ func (p *Pass) recordNotices() {
 		if last[notice] {
 			continue
 		}
-		p.Client.Event(p.stored, notice.eventType, notice.reason, notice.message)
+		about := p.stored
+		if notice.uid != "" {
+			about = notice.about.Empty()
+			about.SetUID(notice.uid)
+		}
+		p.Client.Event(about, notice.eventType, notice.reason, notice.message)
 		if notice.eventType == corev1.EventTypeWarning {
 			p.Log().Debug(notice.message, "reason", notice.reason)
 		}
