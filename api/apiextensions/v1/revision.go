@@ -1,6 +1,22 @@
 package v1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"crypto/sha256"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// CompositionNameLabel returns the value of the label crossplane.io/composition-name on a Composition's
+// revisions: its name, shortened if that is too long for a label.
+func CompositionNameLabel(composition string) string {
+	if len(composition) <= validation.DNS1123LabelMaxLength {
+		return composition
+	}
+	sum := sha256.Sum256([]byte(composition))
+	return fmt.Sprintf("%.50s-%x", composition, sum[:6])
+}
 
 // A CompositionRevision is a Composition as it once was. Monoplane makes one whenever a Composition
 // changes, so that composite resources can stay on an earlier one.

@@ -1,0 +1,93 @@
+package revision
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/kube"
+)
+
+// How many digits of the hash end a revision's name: few, unless that name is taken.
+const (
+	shortHash = 7
+	longHash  = 20
+)
+
+// A snapshot is the present state of a Composition.
+type snapshot struct {
+	composition *unstructured.Unstructured
+	spec        map[string]any
+	hash        string
+}
+
+func snapshotOf(composition *unstructured.Unstructured) (snapshot, error) {
+	typed, err := kube.Decode[v1.Composition](composition)
+	if err != nil {
+		return snapshot{}, err
+	}
+	// Crossplane stores a mode in every Composition. With one here too, both arrive at the same hash,
+	// so revisions that are brought over from it stay current.
+	spec := map[string]any{}
+	given, _ := composition.Object["spec"].(map[string]any)
+	maps.Copy(spec, given)
+	spec["mode"] = string(typed.Spec.EffectiveMode())
+
+	var text []byte
+	for _, part := range []any{typed.Labels, typed.Annotations, spec} {
+		encoded, err := yaml.Marshal(part)
+		if err != nil {
+			return snapshot{}, fmt.Errorf("cannot hash %s: %w", kube.RefOf(composition), err)
+		}
+		text = append(text, encoded...)
+	}
+	sum := sha256.Sum256(text)
+	return snapshot{composition: composition, spec: spec, hash: hex.EncodeToString(sum[:])[:validation.DNS1123LabelMaxLength]}, nil
+}
+
+// findIn returns the revision of this state, if there is one, and the highest number among the rest.
+func (s snapshot) findIn(revisions []*unstructured.Unstructured) (current *unstructured.Unstructured, highestOther int64) {
+	for _, revision := range revisions {
+		if revision.GetLabels()[crossplane.LabelCompositionHash] == s.hash && (current == nil || numberOf(revision) > numberOf(current)) {
+			current = revision
+		}
+	}
+	for _, revision := range revisions {
+		if revision != current {
+			highestOther = max(highestOther, numberOf(revision))
+		}
+	}
+	return current, highestOther
+}
+
+func (s snapshot) revision(number int64, hashDigits int) *unstructured.Unstructured {
+	spec := maps.Clone(s.spec)
+	spec["revision"] = number
+	labels := map[string]string{}
+	maps.Copy(labels, s.composition.GetLabels())
+	labels[crossplane.LabelCompositionName] = v1.CompositionNameLabel(s.composition.GetName())
+	labels[crossplane.LabelCompositionHash] = s.hash
+	prefix := fmt.Sprintf("%.*s", validation.DNS1123SubdomainMaxLength-len("-")-hashDigits, s.composition.GetName())
+
+	revision := &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
+	revision.SetGroupVersionKind(v1.CompositionRevisionGroupVersionKind)
+	revision.SetName(strings.TrimSuffix(prefix, ".") + "-" + s.hash[:hashDigits])
+	revision.SetLabels(labels)
+	revision.SetAnnotations(s.composition.GetAnnotations())
+	revision.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(s.composition, v1.CompositionGroupVersionKind)})
+	return revision
+}
+
+func numberOf(revision *unstructured.Unstructured) int64 {
+	number, _, _ := unstructured.NestedInt64(revision.Object, "spec", "revision")
+	return number
+}
