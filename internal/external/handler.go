@@ -29,8 +29,8 @@ type Resource[P any] struct {
 	// Namespace is empty for a cluster-scoped object.
 	Namespace    string
 	ExternalName string
-	// Parameters is spec.forProvider with its references resolved. For Identity and Create, and for
-	// nothing else, spec.initProvider fills the fields that it leaves out.
+	// Parameters is spec.forProvider with its references resolved. For Create, spec.initProvider
+	// fills the fields that it leaves out; it is refused if that would change the identity.
 	Parameters P
 	// Applied is the parameters as they were when the resource last matched them, or nil. It tells
 	// what was once asked for and no longer is.
