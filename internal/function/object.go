@@ -30,6 +30,31 @@ func Copy(value any) any {
 	return value
 }
 
+// WithFloats copies a value with its numbers as float64, which is how they cross the function protocol.
+// Compositions depend on that: they format with %.0f. Integers that would lose digits stay as they are.
+func WithFloats(value any) any {
+	const largestExact = 1 << 53
+	switch typed := value.(type) {
+	case int64:
+		if -largestExact <= typed && typed <= largestExact {
+			return float64(typed)
+		}
+	case Object:
+		copied := make(Object, len(typed))
+		for key, element := range typed {
+			copied[key] = WithFloats(element)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(typed))
+		for i, element := range typed {
+			copied[i] = WithFloats(element)
+		}
+		return copied
+	}
+	return value
+}
+
 // WholeNumber returns the number as an int64, if that loses nothing.
 func WholeNumber(number float64) (int64, bool) {
 	if number != math.Trunc(number) || number < math.MinInt64 || number >= math.MaxInt64 {

@@ -9,10 +9,18 @@ import (
 	"strings"
 
 	"github.com/monoplane/monoplane/internal/function"
+	"github.com/monoplane/monoplane/internal/function/autoready"
+	"github.com/monoplane/monoplane/internal/function/environmentconfigs"
+	"github.com/monoplane/monoplane/internal/function/extraresources"
 	"github.com/monoplane/monoplane/internal/function/patchandtransform"
+	"github.com/monoplane/monoplane/internal/function/sequencer"
 )
 
 var functions = map[string]function.Function{
+	"function-auto-ready":          autoready.Function{},
+	"function-environment-configs": environmentconfigs.Function{},
+	"function-extra-resources":     extraresources.Function{},
+	"function-sequencer":           sequencer.Function{},
 	"function-patch-and-transform": patchandtransform.Function{},
 }
 

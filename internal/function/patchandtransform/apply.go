@@ -66,7 +66,7 @@ func (s *scene) readSource(p *patch, source fieldpath.Path) (any, error) {
 	if s.legacy || (p.combine == nil && len(p.transforms) == 0) {
 		return value, err
 	}
-	return withFloats(value), err
+	return function.WithFloats(value), err
 }
 
 func (s *scene) write(p *patch, value any) error {

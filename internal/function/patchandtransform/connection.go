@@ -41,7 +41,7 @@ func compileDetail(spec detailSpec) (detail, error) {
 			return value, found
 		}}, nil
 	case "FromFieldPath":
-		path, err := parsePath("fromFieldPath", spec.FromFieldPath)
+		path, err := function.ParsePath("fromFieldPath", spec.FromFieldPath)
 		return detail{spec.Name, func(observed function.Resource) ([]byte, bool) {
 			value, err := path.Get(observed.Object)
 			if err != nil {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/monoplane/monoplane/internal/compose/fieldpath"
 	"github.com/monoplane/monoplane/internal/function"
 )
 
@@ -91,7 +90,7 @@ func compile(input function.Object) (*program, error) {
 			err = errors.New("two resources have this name")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", label("resource", i, raw), err)
+			return nil, fmt.Errorf("%s: %w", function.ElementName("resource", i, raw), err)
 		}
 		taken[template.name] = true
 		compiled.templates = append(compiled.templates, template)
@@ -99,17 +98,9 @@ func compile(input function.Object) (*program, error) {
 	return compiled, nil
 }
 
-// label refers to an element of a list by its name, or else by its index.
-func label(noun string, index int, element function.Object) string {
-	if name := function.Field[string](element, "name"); name != "" {
-		return fmt.Sprintf("%s %q", noun, name)
-	}
-	return fmt.Sprintf("%s %d", noun, index)
-}
-
 func compilePatchSets(raws []function.Object) (map[string][]patch, error) {
 	sets := map[string][]patch{}
-	_, err := compileEach("patch set", raws, func(spec patchSetSpec) ([]patch, error) {
+	_, err := function.CompileEach("patch set", raws, func(spec patchSetSpec) ([]patch, error) {
 		if spec.Name == "" {
 			return nil, errors.New("name is required")
 		}
@@ -138,38 +129,11 @@ func compileTemplate(raw function.Object, sets map[string][]patch) (compiled tem
 	if compiled.patches, err = compilePatches(spec.Patches, resourceRoutes, sets); err != nil {
 		return compiled, err
 	}
-	if compiled.details, err = compileEach("connection detail", spec.ConnectionDetails, compileDetail); err != nil {
+	if compiled.details, err = function.CompileEach("connection detail", spec.ConnectionDetails, compileDetail); err != nil {
 		return compiled, err
 	}
-	compiled.checks, err = compileEach("readiness check", spec.ReadinessChecks, compileCheck)
+	compiled.checks, err = function.CompileEach("readiness check", spec.ReadinessChecks, compileCheck)
 	return compiled, err
-}
-
-// compileEach decodes and compiles the elements of a list.
-func compileEach[Spec, Compiled any](noun string, raws []function.Object, compile func(Spec) (Compiled, error)) ([]Compiled, error) {
-	all := make([]Compiled, len(raws))
-	for i, raw := range raws {
-		var spec Spec
-		err := function.Decode(raw, &spec)
-		if err == nil {
-			all[i], err = compile(spec)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", label(noun, i, raw), err)
-		}
-	}
-	return all, nil
-}
-
-func parsePath(field, text string) (fieldpath.Path, error) {
-	if text == "" {
-		return nil, fmt.Errorf("%s is required", field)
-	}
-	path, err := fieldpath.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", field, err)
-	}
-	return path, nil
 }
 
 // needs is the error for a field that the chosen type cannot do without.

@@ -98,7 +98,7 @@ type patch struct {
 
 // compilePatches compiles a list and inlines its patch sets, which are refused if sets is nil.
 func compilePatches(raws []function.Object, routes map[string]route, sets map[string][]patch) ([]patch, error) {
-	groups, err := compileEach("patch", raws, func(spec patchSpec) ([]patch, error) {
+	groups, err := function.CompileEach("patch", raws, func(spec patchSpec) ([]patch, error) {
 		spec.Type = cmp.Or(spec.Type, defaultPatchType)
 		if spec.Type == patchSetType {
 			return lookUpSet(spec.PatchSetName, sets)
@@ -145,12 +145,12 @@ func compilePatch(spec patchSpec, routes map[string]route) (compiled patch, err 
 	} else {
 		spec.ToFieldPath = cmp.Or(spec.ToFieldPath, spec.FromFieldPath)
 		compiled.sources = make([]fieldpath.Path, 1)
-		compiled.sources[0], err = parsePath("fromFieldPath", spec.FromFieldPath)
+		compiled.sources[0], err = function.ParsePath("fromFieldPath", spec.FromFieldPath)
 	}
 	if err != nil {
 		return compiled, err
 	}
-	if compiled.target, err = parsePath("toFieldPath", spec.ToFieldPath); err != nil {
+	if compiled.target, err = function.ParsePath("toFieldPath", spec.ToFieldPath); err != nil {
 		return compiled, err
 	}
 	compiled.expand = compiled.combine == nil && compiled.target.HasWildcard()
@@ -160,7 +160,7 @@ func compilePatch(spec patchSpec, routes map[string]route) (compiled patch, err 
 	if compiled.merge, known = mergePolicies[cmp.Or(spec.Policy.ToFieldPath, "Replace")]; !known {
 		return compiled, notAKey("policy.toFieldPath", spec.Policy.ToFieldPath, mergePolicies)
 	}
-	compiled.transforms, err = compileEach("transform", spec.Transforms, compileTransform)
+	compiled.transforms, err = function.CompileEach("transform", spec.Transforms, compileTransform)
 	return compiled, err
 }
 
@@ -176,7 +176,7 @@ func compileCombine(spec *combineSpec) ([]fieldpath.Path, *format, error) {
 	sources := make([]fieldpath.Path, len(spec.Variables))
 	for i, variable := range spec.Variables {
 		var err error
-		if sources[i], err = parsePath(fmt.Sprintf("combine.variables[%d].fromFieldPath", i), variable.FromFieldPath); err != nil {
+		if sources[i], err = function.ParsePath(fmt.Sprintf("combine.variables[%d].fromFieldPath", i), variable.FromFieldPath); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -55,7 +55,7 @@ func compileCheck(spec checkSpec) (check, error) {
 
 // compileFieldCheck passes when the field holds the wanted scalar or, if that is nil, when it exists.
 func compileFieldCheck(fieldPath string, wanted any) (check, error) {
-	path, err := parsePath("fieldPath", fieldPath)
+	path, err := function.ParsePath("fieldPath", fieldPath)
 	return func(observed function.Object) (bool, error) {
 		value, err := path.Get(observed)
 		switch {

@@ -178,7 +178,7 @@ func rewriteTransform(transform function.Object) error {
 func rewriteEach(noun string, owner function.Object, key string, rewrite func(function.Object) error) error {
 	for i, element := range objects(owner, key) {
 		if err := rewrite(element); err != nil {
-			return fmt.Errorf("%s: %w", label(noun, i, element), err)
+			return fmt.Errorf("%s: %w", function.ElementName(noun, i, element), err)
 		}
 	}
 	return nil

@@ -51,34 +51,9 @@ func compileTransform(spec transformSpec) (transform, error) {
 	return nil, function.NotOneOf("type", spec.Type, types...)
 }
 
-// withFloats copies a value with its numbers as float64, which is how they cross the function protocol.
-// Compositions depend on that: they format with %.0f. Integers that would lose digits stay as they are.
-func withFloats(value any) any {
-	const largestExact = 1 << 53
-	switch typed := value.(type) {
-	case int64:
-		if -largestExact <= typed && typed <= largestExact {
-			return float64(typed)
-		}
-	case function.Object:
-		copied := make(function.Object, len(typed))
-		for key, element := range typed {
-			copied[key] = withFloats(element)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(typed))
-		for i, element := range typed {
-			copied[i] = withFloats(element)
-		}
-		return copied
-	}
-	return value
-}
-
 func compileMap(pairs function.Object) transform {
 	for key, result := range pairs {
-		pairs[key] = withFloats(result)
+		pairs[key] = function.WithFloats(result)
 	}
 	errMissing := fmt.Errorf("is not among the map's keys: %.300s", strings.Join(slices.Sorted(maps.Keys(pairs)), ", "))
 	return func(value any) (any, error) {
@@ -122,8 +97,8 @@ func compileMatch(spec *matchSpec) (transform, error) {
 	case keepInput && spec.FallbackValue != nil:
 		return nil, errors.New("match.fallbackValue cannot be set when match.fallbackTo is Input")
 	}
-	patterns, err := compileEach("match pattern", spec.Patterns, compilePattern)
-	fallback := withFloats(spec.FallbackValue)
+	patterns, err := function.CompileEach("match pattern", spec.Patterns, compilePattern)
+	fallback := function.WithFloats(spec.FallbackValue)
 	return func(value any) (any, error) {
 		text, ok := value.(string)
 		if !ok {
@@ -142,7 +117,7 @@ func compileMatch(spec *matchSpec) (transform, error) {
 }
 
 func compilePattern(spec patternSpec) (pattern, error) {
-	result := withFloats(spec.Result)
+	result := function.WithFloats(spec.Result)
 	switch {
 	case spec.Type == "literal" && spec.Literal != nil:
 		return pattern{func(text string) bool { return text == *spec.Literal }, result}, nil
