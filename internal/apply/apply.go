@@ -7,6 +7,7 @@ package apply
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -24,7 +25,7 @@ const AnnotationApplied = "monoplane.dev/applied"
 // Object applies desired under a field manager, unless live, which is nil for an object that does not exist,
 // already is what applying would make it. It returns the object as it then stands.
 //
-// The write fails with a conflict if the live object has changed meanwhile, since it may no longer be the caller's.
+// The write fails with a conflict if the object has changed or appeared meanwhile, since it may not be the caller's.
 func Object(ctx context.Context, client *kube.Client, manager string, desired, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	stamped, err := stamp(desired)
 	if err != nil {
@@ -36,6 +37,9 @@ func Object(ctx context.Context, client *kube.Client, manager string, desired, l
 		}
 		stamped.SetUID(live.GetUID())
 		stamped.SetResourceVersion(live.GetResourceVersion())
+	} else {
+		// An apply that creates ignores the version, and no object that someone else has just created has this one.
+		stamped.SetResourceVersion("1")
 	}
 	return client.As(manager).Apply(ctx, stamped)
 }
@@ -55,6 +59,11 @@ func stamp(desired *unstructured.Unstructured) (*unstructured.Unstructured, erro
 	}
 	metadata["annotations"] = annotations
 	delete(annotations, AnnotationApplied)
+	if stamped.GroupVersionKind() == kube.SecretKind {
+		if err := foldStringData(stamped.Object); err != nil {
+			return nil, err
+		}
+	}
 
 	encoded, err := json.Marshal(stamped.Object)
 	if err != nil {
@@ -63,6 +72,27 @@ func stamp(desired *unstructured.Unstructured) (*unstructured.Unstructured, erro
 	digest := sha256.Sum256(encoded)
 	annotations[AnnotationApplied] = hex.EncodeToString(digest[:10])
 	return stamped, nil
+}
+
+// foldStringData moves a Secret's stringData into data, where it can be compared and where a dropped key goes away.
+// It refuses other values than strings, which the API server would quote in its error.
+func foldStringData(secret map[string]any) error {
+	data := cloneField(secret, "data")
+	for key, value := range data {
+		if _, ok := value.(string); !ok && value != nil {
+			return fmt.Errorf("data.%s must be a base64 string", key)
+		}
+	}
+	plain, _ := secret["stringData"].(map[string]any)
+	for key, value := range plain {
+		text, ok := value.(string)
+		if !ok && value != nil {
+			return fmt.Errorf("stringData.%s must be a string; quote or convert it", key)
+		}
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	delete(secret, "stringData")
+	return nil
 }
 
 func cloneField(object map[string]any, field string) map[string]any {
