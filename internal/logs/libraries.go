@@ -20,6 +20,8 @@ var routine = []string{
 	"http: Handler timeout",
 	"the server could not find the requested resource",
 	"the object has been modified",
+	"missing term information",   // etcd, on its first start.
+	"The manifest file is empty", // The API server, given no list of metric labels.
 }
 
 // Libraries is the way into the log for other people's code. Their errors become warnings, and the rest debug records.

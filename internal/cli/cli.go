@@ -1,0 +1,40 @@
+// Package cli is the monoplane command line: one file a command, each holding only its flags and what it prints.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/monoplane/monoplane/internal/version"
+)
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("failed")
+
+// Main runs a command line, given without the program's name, and returns the exit status.
+func Main(args []string) int {
+	root := &cobra.Command{
+		Use:           "monoplane",
+		Short:         "A control plane for infrastructure, in one binary",
+		Version:       version.Monoplane(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see '%s --help'", err, command.CommandPath())
+	})
+	root.AddCommand(newUp(), newKubectl(), newKubeconfig(), newVersion())
+	root.SetArgs(args)
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "Error:", strings.TrimSpace(err.Error()))
+	}
+	return 1
+}

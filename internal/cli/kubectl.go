@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+	componentcli "k8s.io/component-base/cli"
+	kubectl "k8s.io/kubectl/pkg/cmd"
+	kubectlutil "k8s.io/kubectl/pkg/cmd/util"
+
+	"github.com/monoplane/monoplane/internal/kubeconfig"
+	"github.com/monoplane/monoplane/internal/version"
+)
+
+func newKubectl() *cobra.Command {
+	return &cobra.Command{
+		Use:                "kubectl",
+		Short:              "Run the built-in kubectl, against the running plane unless told otherwise",
+		DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			local, err := choiceIn(args).Local()
+			if err != nil {
+				return err
+			}
+			if local != "" {
+				// Through the environment, so that kubectl's plugins reach the same plane.
+				if err := os.Setenv(clientcmd.RecommendedConfigPathEnvVar, local); err != nil {
+					return err
+				}
+			}
+			version.StampKubernetes()
+			// kubectl reads the process's arguments in several places, and sets the exit status itself.
+			os.Args = append([]string{"kubectl"}, args...)
+			kubectlutil.CheckErr(componentcli.RunNoErrOutput(kubectl.NewDefaultKubectlCommand()))
+			return nil
+		},
+	}
+}
+
+// choiceIn picks the flags that name a plane out of kubectl's arguments.
+func choiceIn(args []string) kubeconfig.Choice {
+	var choice kubeconfig.Choice
+	flags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.StringVar(&choice.Kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "")
+	flags.StringVar(&choice.Context, clientcmd.FlagContext, "", "")
+	flags.StringVar(&choice.Cluster, clientcmd.FlagClusterName, "", "")
+	flags.StringVarP(&choice.Server, clientcmd.FlagAPIServer, "s", "", "")
+	// Left unknown, -ojson would be read as a run of one-letter flags, -s among them, and -h would end the reading.
+	for _, letter := range "cefklLnopv" {
+		flags.StringP("-"+string(letter), string(letter), "", "")
+	}
+	flags.BoolP("help", "h", false, "")
+	_ = flags.Parse(args) // kubectl reports what is wrong with them.
+	return choice
+}

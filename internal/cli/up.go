@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/monoplane/monoplane/internal/datadir"
+	"github.com/monoplane/monoplane/internal/logs"
+	"github.com/monoplane/monoplane/internal/up"
+)
+
+const banner = `Monoplane is ready at %s
+
+  monoplane kubectl api-resources
+
+For kubectl, Helm and other tools:
+
+  export KUBECONFIG=%s
+
+Press Ctrl-C to stop.
+`
+
+type upCommand struct {
+	options up.Options
+	dataDir string
+	format  logs.Format
+	debug   bool
+}
+
+func newUp() *cobra.Command {
+	u := &upCommand{format: logs.Text}
+	command := &cobra.Command{
+		Use:   "up",
+		Short: "Run a control plane on this machine",
+		Long:  "Run the Kubernetes API server, its database and all of Monoplane's controllers in this process, until Ctrl-C.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			u.options.Plane.Logger = logs.New(command.ErrOrStderr(), u.format, u.debug)
+			err := u.run(command.Context(), command.OutOrStdout())
+			if err != nil && u.format == logs.JSON {
+				u.options.Plane.Logger.Error(err.Error())
+				return errReported
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&u.dataDir, "data-dir", "", "the `directory` in which everything is kept (default: monoplane in your data folder)")
+	flags.StringVar(&u.options.Bind, "bind", "127.0.0.1", "the `address` to listen on; 0.0.0.0 for all")
+	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
+	flags.DurationVar(&u.options.Plane.PollInterval, "poll-interval", time.Minute, "how often external resources are checked for drift")
+	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
+	flags.Var(&u.format, "log-format", "text or json")
+	flags.BoolVar(&u.debug, "debug", false, "log in detail, Kubernetes and etcd included")
+	return command
+}
+
+func (u *upCommand) run(ctx context.Context, out io.Writer) (err error) {
+	if u.options.Plane.PollInterval <= 0 {
+		return errors.New("--poll-interval must be longer than zero")
+	}
+	if u.options.Dir, err = datadir.At(u.dataDir); err != nil {
+		return err
+	}
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	go func() {
+		<-signals
+		interrupt()
+	}()
+
+	running, err := up.Start(ctx, u.options)
+	if ctx.Err() != nil && err != nil {
+		return nil //nolint:nilerr // The start failed because the user ended it.
+	} else if err != nil {
+		return err
+	}
+	if err = u.announce(out, running.URL()); err == nil {
+		select {
+		case <-ctx.Done():
+		case err = <-running.Failed():
+		}
+	}
+	return errors.Join(err, up.Shutdown(running, signals, u.options.Plane.Logger))
+}
+
+func (u *upCommand) announce(out io.Writer, url string) error {
+	if u.format == logs.JSON {
+		u.options.Plane.Logger.Info("Monoplane is ready", "url", url, "kubeconfig", u.options.Dir.Kubeconfig())
+		return nil
+	}
+	_, err := fmt.Fprintf(out, banner, url, shellQuote(u.options.Dir.Kubeconfig()))
+	return err
+}
+
+func shellQuote(word string) string {
+	if regexp.MustCompile(`^[\w/.-]+$`).MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,95 @@
+// Package plane wires Monoplane's kinds, controllers, providers and functions to an API server.
+//
+// Install puts the kinds in place. Once the API server puts writes to Plane.Reviewer, Plane.Start runs the
+// controllers. Nothing here knows whether that server is embedded or a cluster's. What runs is listed in controllers.go.
+package plane
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/monoplane/monoplane/internal/kube"
+)
+
+// Namespace holds what is the plane's own, such as providers' state.
+const Namespace = "monoplane-system"
+
+// Options are the plane's settings.
+type Options struct {
+	// PollInterval is how often an external resource is checked for drift.
+	PollInterval time.Duration
+	// LocalRoot is the absolute path of the folder to which provider local is confined.
+	LocalRoot string
+	Logger    *slog.Logger
+}
+
+// A Plane is a set of controllers.
+type Plane struct {
+	options Options
+	config  *rest.Config
+	client  *kube.Client
+
+	cancel context.CancelFunc
+	// stops wait for controllers, whose context has ended, to finish and record what they were doing.
+	stops []func()
+	// changes each describe external changes that are under way.
+	changes []func() []string
+}
+
+// Metrics returns the controllers' metrics.
+func Metrics() prometheus.Gatherer { return metrics.Registry }
+
+// Install creates the plane's namespace and kinds, and returns once the kinds are served.
+// It writes only what is missing or has changed.
+func Install(ctx context.Context, config *rest.Config, options Options) (*Plane, error) {
+	definitions, err := crds()
+	if err != nil {
+		return nil, err
+	}
+	if err := installNamespace(ctx, config); err != nil {
+		return nil, err
+	}
+	if err := installCRDs(ctx, config, definitions); err != nil {
+		return nil, err
+	}
+	client, err := kube.New(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Plane{options: options, config: config, client: client, cancel: func() {}}, nil
+}
+
+// Start runs the controllers until Stop, which must be called even if Start fails.
+func (p *Plane) Start(ctx context.Context) error {
+	ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	return p.startControllers(ctx)
+}
+
+// Stop ends the controllers. It returns once every external change that had begun has finished and been
+// recorded, so the API server must stay up until then.
+func (p *Plane) Stop() {
+	p.cancel()
+	var stopping sync.WaitGroup
+	for _, stop := range p.stops {
+		stopping.Go(stop)
+	}
+	stopping.Wait()
+}
+
+// Close ends the plane's watches. The reviewer needs them for as long as the API server takes writes.
+func (p *Plane) Close() { p.client.Close() }
+
+// ExternalChanges describes the creates, updates and deletes that are under way in external systems.
+func (p *Plane) ExternalChanges() []string {
+	var all []string
+	for _, changes := range p.changes {
+		all = append(all, changes()...)
+	}
+	return all
+}
