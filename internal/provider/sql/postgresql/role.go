@@ -1,0 +1,165 @@
+package postgresql
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/monoplane/monoplane/api/sql/postgresql/v1alpha1"
+	"github.com/monoplane/monoplane/internal/external"
+)
+
+// roleParameters adds the field that tells a given password from a generated one.
+type roleParameters struct {
+	v1alpha1.RoleParameters
+	PasswordSecretRef *struct{} `json:"passwordSecretRef,omitempty"`
+}
+
+type (
+	roleResource    = external.Resource[roleParameters]
+	roleObservation = external.Observation[roleParameters, v1alpha1.RoleObservation]
+)
+
+// An attribute is one field of a role's privileges.
+type attribute struct {
+	field, keyword string
+	value          *bool
+}
+
+func attributesOf(p v1alpha1.RolePrivileges) []attribute {
+	return []attribute{
+		{"privileges.superUser", "SUPERUSER", p.SuperUser},
+		{"privileges.inherit", "INHERIT", p.Inherit},
+		{"privileges.createDb", "CREATEDB", p.CreateDB},
+		{"privileges.createRole", "CREATEROLE", p.CreateRole},
+		{"privileges.login", "LOGIN", p.Login},
+		{"privileges.replication", "REPLICATION", p.Replication},
+		{"privileges.bypassRls", "BYPASSRLS", p.BypassRLS},
+	}
+}
+
+func (a attribute) clause() string {
+	if *a.value {
+		return a.keyword
+	}
+	return "NO" + a.keyword
+}
+
+// storedRole is a role as the catalog has it.
+type storedRole struct {
+	oid             uint32
+	privileges      v1alpha1.RolePrivileges
+	connectionLimit int32
+	settings        []v1alpha1.ConfigurationParameter
+	// passwordReadable is set if the user may read pg_authid.
+	passwordReadable bool
+}
+
+func readRole(ctx context.Context, db session, name string) (have storedRole, found bool, err error) {
+	var settings []string
+	p := &have.privileges
+	found, err = db.row(ctx, `SELECT oid, rolsuper, rolinherit, rolcreatedb, rolcreaterole, rolcanlogin, rolreplication, rolbypassrls,
+			rolconnlimit, rolconfig, has_table_privilege('pg_authid', 'SELECT') FROM pg_roles WHERE rolname = $1`, arguments{name},
+		&have.oid, &p.SuperUser, &p.Inherit, &p.CreateDB, &p.CreateRole, &p.Login, &p.Replication, &p.BypassRLS,
+		&have.connectionLimit, &settings, &have.passwordReadable)
+	have.settings = parseSettings(settings)
+	return have, found, err
+}
+
+type roles struct{}
+
+func (roles) Identity(r roleResource) (string, error) {
+	return roleIdentity(r.ExternalName), cmp.Or(
+		checkName(externalName, r.ExternalName),
+		checkSettings(valueOf(r.Parameters.ConfigurationParameters)),
+	)
+}
+
+func (roles) Observe(ctx context.Context, s *server, r roleResource) (seen roleObservation, err error) {
+	err = s.in(ctx, "", func(db session) error {
+		have, found, err := readRole(ctx, db, r.ExternalName)
+		if seen.Exists = found; !found || r.Deleting {
+			return err
+		}
+		password, err := passwordOf(r)
+		if err != nil {
+			return err
+		}
+		if seen.Changes, err = password.changes(ctx, db, have); err != nil {
+			return err
+		}
+		wanted := attributesOf(r.Parameters.Privileges)
+		for i, attribute := range attributesOf(have.privileges) {
+			seen.AtProvider.PrivilegesAsClauses = append(seen.AtProvider.PrivilegesAsClauses, attribute.clause())
+			seen.Changes = append(seen.Changes, external.InPlace(attribute.field, *attribute.value, wanted[i].value)...)
+		}
+		settings, _ := settingChanges(r, have.settings)
+		seen.Changes = slices.Concat(seen.Changes, settings, external.InPlace("connectionLimit", have.connectionLimit, r.Parameters.ConnectionLimit))
+		seen.AtProvider.ConfigurationParameters, seen.AtProvider.LastPasswordChange = have.settings, password.memory.Changed
+		seen.LateInit = &roleParameters{RoleParameters: v1alpha1.RoleParameters{Privileges: have.privileges, ConnectionLimit: &have.connectionLimit}}
+		seen.Private = remember(password.memory)
+		seen.ConnectionDetails = map[string][]byte{
+			"endpoint": []byte(s.target.Host), "port": []byte(strconv.Itoa(int(s.target.Port))), "username": []byte(r.ExternalName),
+		}
+		if password.value != "" {
+			seen.ConnectionDetails["password"] = []byte(password.value)
+		}
+		return nil
+	})
+	return seen, err
+}
+
+func (roles) Create(ctx context.Context, s *server, r roleResource) (result external.Result, err error) {
+	err = s.in(ctx, "", func(db session) error {
+		result, err = writeRole(ctx, db, r, "CREATE", nil, func(string) bool { return true })
+		return err
+	})
+	return result, created(err)
+}
+
+func (roles) Update(ctx context.Context, s *server, r roleResource, changes external.Diff) (result external.Result, err error) {
+	err = s.in(ctx, "", func(db session) error {
+		have, _, err := readRole(ctx, db, r.ExternalName)
+		if err != nil {
+			return err
+		}
+		result, err = writeRole(ctx, db, r, "ALTER", have.settings, changes.Has)
+		return err
+	})
+	return result, err
+}
+
+// writeRole names only the fields that need it, since some take a superuser even to repeat.
+func writeRole(ctx context.Context, db session, r roleResource, verb string, settings []v1alpha1.ConfigurationParameter, needs func(field string) bool) (external.Result, error) {
+	password, err := passwordOf(r)
+	if err != nil {
+		return external.Result{}, err
+	}
+	var options string
+	if needs(passwordField) || needs(rotationField) {
+		if options, err = password.renew(ctx, db); err != nil {
+			return external.Result{}, err
+		}
+	}
+	for _, attribute := range attributesOf(r.Parameters.Privileges) {
+		if attribute.value != nil && needs(attribute.field) {
+			options += " " + attribute.clause()
+		}
+	}
+	if needs("connectionLimit") {
+		options += clause("CONNECTION LIMIT", r.Parameters.ConnectionLimit, bare)
+	}
+	_, statements := settingChanges(r, settings)
+	if err := db.change(ctx, slices.Insert(statements, 0, verb+" ROLE "+identifier(r.ExternalName)+options)...); err != nil {
+		return external.Result{}, err
+	}
+	// The change is made, and must be remembered. A failed read only leaves the OID for the next look to fill in.
+	have, _, _ := readRole(ctx, db, r.ExternalName)
+	password.memory.OID = have.oid
+	return remembering(password.memory), nil
+}
+
+func (roles) Delete(ctx context.Context, s *server, r roleResource) error {
+	return s.in(ctx, "", func(db session) error { return db.change(ctx, "DROP ROLE IF EXISTS "+identifier(r.ExternalName)) })
+}
