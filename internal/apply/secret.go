@@ -67,7 +67,7 @@ func publish(ctx context.Context, client *kube.Client, owner *unstructured.Unstr
 		}
 	}
 
-	if err := mayPublishTo(live, owner); err != nil {
+	if err := MayPublishTo(live, owner); err != nil {
 		return false, err
 	}
 	current, _ := live.Object["data"].(map[string]any)
@@ -81,7 +81,8 @@ func publish(ctx context.Context, client *kube.Client, owner *unstructured.Unstr
 	return err == nil, err
 }
 
-func mayPublishTo(secret, owner *unstructured.Unstructured) error {
+// MayPublishTo says why an existing Secret is not for an owner's connection details, if it is not.
+func MayPublishTo(secret, owner *unstructured.Unstructured) error {
 	const wayOut = "name another in writeConnectionSecretToRef, or delete that one"
 	controller := metav1.GetControllerOfNoCopy(secret)
 	switch {

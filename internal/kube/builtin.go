@@ -18,6 +18,7 @@ import (
 type builtInKinds struct {
 	rest     rest.Interface
 	versions sync.Map // schema.GroupVersion to []metav1.APIResource
+	schemas  sync.Map // schema.GroupVersionKind to map[string]any
 }
 
 func (b *builtInKinds) mapping(ctx context.Context, kind schema.GroupVersionKind) (Mapping, error) {

@@ -73,9 +73,8 @@ func servedBy(crd *unstructured.Unstructured, kind schema.GroupVersionKind) (Map
 	}
 	spec, _ := crd.Object["spec"].(map[string]any)
 	plural, _, _ := unstructured.NestedString(spec, "names", "plural")
-	versions, _ := spec["versions"].([]any)
-	for _, item := range versions {
-		if version, _ := item.(map[string]any); version["name"] == kind.Version && version["served"] == true {
+	for _, version := range versionsOf(crd.Object) {
+		if version["name"] == kind.Version && version["served"] == true {
 			return Mapping{Resource: kind.GroupVersion().WithResource(plural), Namespaced: spec["scope"] == "Namespaced", crd: crd.GetName()}, true
 		}
 	}

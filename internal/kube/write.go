@@ -84,7 +84,7 @@ func (c *Client) delete(ctx context.Context, object *unstructured.Unstructured, 
 	switch {
 	case err != nil && !isObjectNotFound(err) && !isOtherUID(err):
 		return nil, err
-	case err == nil && answer.GetDeletionTimestamp() != nil && !isGone(answer):
+	case err == nil && answer.GetDeletionTimestamp() != nil && !IsGone(answer):
 		c.remember(store, answer)
 		return answer, nil
 	}
@@ -130,7 +130,7 @@ func (c *Client) send(ctx context.Context, store *store, request *rest.Request) 
 	if err != nil {
 		return nil, err
 	}
-	if isGone(object) {
+	if IsGone(object) {
 		c.forget(store, object)
 	} else {
 		c.remember(store, object)
@@ -160,8 +160,8 @@ func decodeResult(result rest.Result) (*unstructured.Unstructured, error) {
 	return object, nil
 }
 
-// isGone reports whether the API server removes an object in this state at once.
-func isGone(object *unstructured.Unstructured) bool {
+// IsGone reports whether the API server removes an object in this state at once.
+func IsGone(object *unstructured.Unstructured) bool {
 	if object.GetDeletionTimestamp() == nil || len(object.GetFinalizers()) > 0 || object.GroupVersionKind() == NamespaceKind {
 		return false
 	}

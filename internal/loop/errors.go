@@ -43,6 +43,7 @@ func reasonOf(err error) string {
 	return reasoned.reason
 }
 
-func isStale(err error) bool {
+// IsStale reports whether an error only means that the pass is to be run again.
+func IsStale(err error) bool {
 	return kube.IsLostRace(err) || errors.Is(err, ErrStale)
 }

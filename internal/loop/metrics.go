@@ -41,7 +41,7 @@ func startMetrics(controller string) {
 func recordPass(controller string, took time.Duration, err error) {
 	result := resultSuccess
 	switch {
-	case isStale(err):
+	case IsStale(err):
 		result = resultStale
 	case err != nil:
 		result = resultError

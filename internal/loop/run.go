@@ -36,7 +36,7 @@ func (p *Pass) run(ctx context.Context) error {
 		}
 		err = p.safely(ctx, spec.Reconcile)
 	}
-	if err != nil && ctx.Err() != nil || isStale(err) {
+	if err != nil && ctx.Err() != nil || IsStale(err) {
 		return err
 	}
 
@@ -68,7 +68,7 @@ func (p *Pass) safely(ctx context.Context, step func(context.Context, *Pass) err
 // finish writes what the pass changed, and reports how it went.
 func (p *Pass) finish(ctx context.Context, outcome error) error {
 	switch err := p.Save(ctx); {
-	case isStale(err), apierrors.IsNotFound(err):
+	case IsStale(err), apierrors.IsNotFound(err):
 		return fmt.Errorf("%w: %w", ErrStale, err)
 	case err != nil:
 		outcome = err

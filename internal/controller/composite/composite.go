@@ -1,0 +1,179 @@
+// Package composite reconciles composite resources: it composes each one, makes its children match, and reports.
+//
+// One Controller serves every XRD; Start runs it for one.
+package composite
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/compose"
+	"github.com/monoplane/monoplane/internal/gather"
+	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/xrd"
+)
+
+const (
+	finalizer    = "composite.apiextensions.crossplane.io"
+	fieldManager = "apiextensions.crossplane.io/composite"
+	workers      = 16
+	// A pass that is still writing after maxRounds reports, and goes on after unsettledDelay.
+	maxRounds      = 4
+	unsettledDelay = 50 * time.Millisecond
+)
+
+// Reasons of events.
+const (
+	reasonSelect  = "SelectComposition"
+	reasonCompose = "ComposeResources"
+	reasonPublish = "PublishConnectionSecret"
+	reasonDelete  = "DeleteCompositeResource"
+)
+
+// A Controller holds what the composite resources of all kinds share.
+type Controller struct {
+	client    *kube.Client
+	log       *slog.Logger
+	functions gather.Functions
+	pipelines *gather.Pipelines
+}
+
+// New returns a controller that runs nothing yet.
+func New(client *kube.Client, log *slog.Logger, functions gather.Functions) *Controller {
+	return &Controller{client: client, log: log, functions: functions, pipelines: gather.NewPipelines()}
+}
+
+// Start reconciles one XRD's composite resources until the context ends or stop is called.
+func (c *Controller) Start(ctx context.Context, definition xrd.Definition) (stop func(), err error) {
+	r := &reconciler{Controller: c, definition: definition}
+	return loop.Start(ctx, c.client, c.log, loop.Spec{
+		Name: "composite/" + definition.Name, Kind: definition.Composite, FieldManager: fieldManager, Workers: workers,
+		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize,
+	}).Stop, nil
+}
+
+type reconciler struct {
+	*Controller
+	definition xrd.Definition
+	status     statusSchema
+	pending    pendingRevisions
+}
+
+// work is one pass over one composite resource.
+type work struct {
+	*loop.Pass
+	xr gather.Composite
+	// family is what existed when the pipeline last ran, and changed says that a child has been written since.
+	family  gather.Family
+	changed atomic.Bool
+}
+
+func (r *reconciler) newWork(pass *loop.Pass) *work {
+	return &work{Pass: pass, xr: gather.Composite{Unstructured: pass.Object, Definition: r.definition}}
+}
+
+func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
+	w := r.newWork(pass)
+	w.identify()
+	w.reportResponsiveness()
+	pipeline, err := r.selectPipeline(ctx, w)
+	if err != nil {
+		return loop.WithReason(reasonSelect, err)
+	}
+	outcome, err := r.composeUntilSettled(ctx, w, pipeline)
+	if outcome == nil {
+		return loop.WithReason(reasonCompose, err)
+	}
+	pass.Poll(pollInterval(pass, outcome))
+	if err := r.status.set(ctx, w, outcome.Composite.Object, pipeline.Legacy()); err != nil {
+		return err
+	}
+	if err := w.publish(ctx, outcome); err != nil {
+		return loop.WithReason(reasonPublish, err)
+	}
+	w.reportFunctions(ctx, outcome, nil)
+	w.reportOutcome(outcome)
+	return loop.WithReason(reasonCompose, err)
+}
+
+// composeUntilSettled composes again after writing children, since the functions may have more to say about what
+// now exists. It returns an outcome with an error if only some children failed.
+func (r *reconciler) composeUntilSettled(ctx context.Context, w *work, pipeline *compose.Pipeline) (*compose.Outcome, error) {
+	for round := 1; ; round++ {
+		outcome, err := r.compose(ctx, w, pipeline)
+		if err != nil {
+			return nil, err
+		}
+		if pipeline.Legacy() {
+			w.patchSelf(outcome.Composite.Object)
+		}
+		switch err := w.converge(ctx, outcome); {
+		case loop.IsStale(err):
+			return nil, err
+		case !w.changed.Swap(false):
+			return outcome, err
+		case round == maxRounds:
+			w.After(unsettledDelay)
+			return outcome, err
+		}
+	}
+}
+
+// identify gives a composite resource what its children are labelled with and named after.
+func (w *work) identify() {
+	_ = unstructured.SetNestedField(w.Object.Object, compose.RootName(w.Object), "metadata", "labels", crossplane.LabelComposite)
+	_ = unstructured.SetNestedField(w.Object.Object, compose.NameSeed(w.Object), "metadata", "annotations", compose.AnnotationNameSeed)
+}
+
+func (r *reconciler) selectPipeline(ctx context.Context, w *work) (*compose.Pipeline, error) {
+	revision, err := gather.SelectRevision(ctx, w.Client, w.xr)
+	if r.pending.isBrief(w.xr, err) {
+		return nil, loop.ErrStale
+	}
+	if err != nil {
+		return nil, err
+	}
+	w.defaultConnectionSecret(revision)
+	pipeline, err := r.pipelines.Of(revision)
+	if err != nil {
+		return nil, loop.Waiting(fmt.Errorf("revision %s: %w", revision.GetName(), err))
+	}
+	return pipeline, nil
+}
+
+// compose runs the pipeline on all of the children, those that no reference leads to included.
+func (r *reconciler) compose(ctx context.Context, w *work, pipeline *compose.Pipeline) (*compose.Outcome, error) {
+	var err error
+	if w.family, err = gather.Children(ctx, w.Client, w.xr); err != nil {
+		return nil, err
+	}
+	for {
+		input, err := gather.Observe(ctx, w.Client, w.xr, w.family.Children)
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := compose.Run(ctx, pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions})
+		if err != nil {
+			w.reportFunctions(ctx, outcome, err)
+			return nil, err
+		}
+		if found, err := w.findStrays(ctx, outcome); err != nil || !found {
+			return outcome, err
+		}
+	}
+}
+
+// pollInterval is zero unless asked for: everything that a pipeline reads is watched.
+func pollInterval(pass *loop.Pass, outcome *compose.Outcome) time.Duration {
+	if outcome.TTL > 0 {
+		return max(outcome.TTL, time.Second)
+	}
+	return pass.PollInterval(0)
+}

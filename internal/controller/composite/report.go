@@ -1,0 +1,98 @@
+package composite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/compose"
+	"github.com/monoplane/monoplane/internal/function"
+	"github.com/monoplane/monoplane/internal/kube"
+)
+
+// reservedConditions are not for functions to set.
+var reservedConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeResponsive, "Healthy", "UpToDate"}
+
+func (w *work) reportResponsiveness() {
+	if w.Throttled() {
+		w.SetCondition(crossplane.False(crossplane.TypeResponsive, "WatchCircuitOpen",
+			"It or its children change too often, so it is reconciled only a few times a second; look for two writers undoing each other, or a Composition whose output never settles"))
+		return
+	}
+	w.SetCondition(crossplane.True(crossplane.TypeResponsive, "WatchCircuitClosed"))
+}
+
+func (w *work) reportOutcome(outcome *compose.Outcome) {
+	w.SetCondition(outcome.Readiness())
+	// A child can fail and stay ready. This resource did its part, so it is synced, but it still tells.
+	synced := crossplane.True(crossplane.TypeSynced, crossplane.ReasonReconcileSuccess)
+	synced.Message = outcome.Failure()
+	w.SetCondition(synced)
+}
+
+// reportFunctions passes on the steps' results and conditions, up to the failure if there was one.
+func (w *work) reportFunctions(ctx context.Context, outcome *compose.Outcome, failure error) {
+	for _, result := range outcome.Results {
+		eventType := corev1.EventTypeWarning
+		if result.Severity == function.SeverityNormal {
+			eventType = corev1.EventTypeNormal
+		}
+		reason, message := cmp.Or(result.Reason, reasonCompose), fmt.Sprintf("Step %q: %s", result.Step, result.Message)
+		w.Tell(w.Stored(), eventType, reason, message)
+		if claim := w.claim(ctx, result.Target); claim != nil {
+			w.Tell(claim, eventType, reason, result.Message)
+		}
+	}
+
+	if _, fatal := errors.AsType[*compose.FatalError](failure); fatal {
+		for _, stored := range crossplane.ConditionsOf(w.Object.Object) {
+			w.setCustomCondition(function.Condition{Type: stored.Type, Reason: "FatalError", Message: "A step failed before this condition was set"})
+		}
+	}
+	for _, condition := range slices.Concat(conditionsInStatus(outcome.Composite.Object), outcome.Conditions) {
+		w.setCustomCondition(condition)
+	}
+}
+
+// conditionsInStatus returns the conditions that a function wrote straight into the desired status.
+func conditionsInStatus(desired function.Object) []function.Condition {
+	var conditions []function.Condition
+	for _, c := range crossplane.ConditionsOf(desired) {
+		conditions = append(conditions, function.Condition{Type: c.Type, Status: function.ConditionStatus(c.Status), Reason: c.Reason, Message: c.Message})
+	}
+	return conditions
+}
+
+func (w *work) setCustomCondition(condition function.Condition) {
+	if condition.Type == "" || slices.Contains(reservedConditions, condition.Type) {
+		return
+	}
+	w.SetCondition(crossplane.Condition{
+		Type: condition.Type, Status: metav1.ConditionStatus(cmp.Or(condition.Status, function.ConditionUnknown)),
+		Reason: condition.Reason, Message: condition.Message,
+	})
+	shown, _ := w.Status()["claimConditionTypes"].([]any)
+	if condition.Target == function.TargetCompositeAndClaim && w.isLegacy() && !slices.Contains(shown, any(condition.Type)) {
+		w.Status()["claimConditionTypes"] = append(shown, condition.Type)
+	}
+}
+
+// claim returns the claim, if there is one and it is a target.
+func (w *work) claim(ctx context.Context, target function.Target) *unstructured.Unstructured {
+	ref := function.Field[function.Object](w.Object.Object, "spec", "claimRef")
+	if target != function.TargetCompositeAndClaim || ref == nil || !w.xr.Definition.OffersClaim() {
+		return nil
+	}
+	// An event is not worth failing for.
+	claim, _ := w.Client.Untracked().Get(ctx, kube.Ref{
+		Kind: w.xr.Definition.Claim, Namespace: function.Field[string](ref, "namespace"), Name: function.Field[string](ref, "name"),
+	})
+	return claim
+}

@@ -1,0 +1,40 @@
+package xrd
+
+import (
+	"fmt"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// A Shape is a kind's schema, in the form that the API server prunes and defaults objects by.
+type Shape struct{ structural *schema.Structural }
+
+// NewShape reads the openAPIV3Schema of one version of a CRD.
+func NewShape(openAPI map[string]any) (*Shape, error) {
+	var versioned extv1.JSONSchemaProps
+	var internal apiextensions.JSONSchemaProps
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(openAPI, &versioned); err != nil {
+		return nil, fmt.Errorf("cannot read the schema: %w", err)
+	}
+	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&versioned, &internal, nil); err != nil {
+		return nil, fmt.Errorf("cannot read the schema: %w", err)
+	}
+	structural, err := schema.NewStructural(&internal)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the schema: %w", err)
+	}
+	return &Shape{structural: structural}, nil
+}
+
+// Conform changes an object into what the API server would store, and returns the paths of the fields it dropped.
+func (s *Shape) Conform(object map[string]any) (dropped []string) {
+	dropped = pruning.PruneWithOptions(object, s.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structural)
+	defaulting.Default(object, s.structural)
+	return dropped
+}
