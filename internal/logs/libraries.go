@@ -20,6 +20,9 @@ var routine = []string{
 	"http: Handler timeout",
 	"the server could not find the requested resource",
 	"the object has been modified",
+	"Unable to sync caches", // This and the next two: a new kind cut short the wait for the one before.
+	"waiting for dependency graph builder sync",
+	"waiting for quota monitor sync",
 	"missing term information",   // etcd, on its first start.
 	"The manifest file is empty", // The API server, given no list of metric labels.
 }
