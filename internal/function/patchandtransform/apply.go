@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/monoplane/monoplane/internal/compose/fieldpath"
 	"github.com/monoplane/monoplane/internal/function"
@@ -36,6 +37,10 @@ func (s *scene) apply(p *patch) error {
 			return fmt.Errorf("%s, transform %d: %s (from %s) %w", p.label, i, describe(value, s.private(p)), p.sources[0], err)
 		}
 		value = result
+	}
+	// FromBase64 can make bytes that JSON cannot carry, and the stored value would then never equal the desired one.
+	if text, ok := value.(string); ok && !utf8.ValidString(text) {
+		value = string([]rune(text))
 	}
 	if err := s.write(p, value); err != nil {
 		return fmt.Errorf("%s: writing %s: %w", p.label, p.to, err)
@@ -105,7 +110,9 @@ func (s *scene) private(p *patch) bool {
 
 // inEmbeddedSecret reports whether a path could lead into a Secret that another object holds as a manifest.
 func inEmbeddedSecret(path fieldpath.Path) bool {
-	return slices.ContainsFunc(path[1:], func(s fieldpath.Segment) bool { return s.Key == "data" || s.Key == "stringData" })
+	return slices.ContainsFunc(path[1:], func(s fieldpath.Segment) bool {
+		return s.Key == "manifest" || s.Key == "data" || s.Key == "stringData"
+	})
 }
 
 func describe(value any, private bool) string {

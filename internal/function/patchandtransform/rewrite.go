@@ -44,8 +44,8 @@ func formatsUsingV(input function.Object) []string {
 	var found []string
 	note := func(holder function.Object, count int) {
 		text := function.Field[string](holder, "string", "fmt")
-		// Arguments that a format leaves unused are printed with %v too, but by then the result is wrong anyway.
-		if slices.ContainsFunc(compileFormat(text, count).arguments, func(a argument) bool { return strings.Contains(a.verbs, "v") }) && text != "" {
+		usesV := func(a argument) bool { return strings.Contains(a.verbs, "v") }
+		if text != "" && slices.ContainsFunc(compileFormat(text, count).arguments, usesV) {
 			found = append(found, text)
 		}
 	}
