@@ -85,6 +85,8 @@ type Result struct {
 	ConnectionDetails map[string][]byte
 	// Private replaces the private state, unless it is nil.
 	Private []byte
+	// Rotated holds, by SecretInput.Field, passwords that take the place of the generated ones from now on.
+	Rotated map[string]string
 }
 
 // NothingCreated marks an error of Create after which it is certain that this call made nothing: the

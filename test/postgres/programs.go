@@ -69,3 +69,6 @@ func (programs) own(path string) error {
 	}
 	return os.Chown(path, nobody, nobody)
 }
+
+// Programs returns the folder that holds the server's psql.
+func (s *Server) Programs() string { return s.programs.dir }

@@ -31,7 +31,12 @@ func TestDatabaseSpellingsAreNoChange(t *testing.T) {
 	db := w.object("Database", awkward("db"), fields{
 		"template": "template0", "strategy": "FILE_COPY", "encoding": "iso-8859-1", "lcCollate": "POSIX", "lcCType": "DEFAULT",
 		"tablespace": "DEFAULT", "owner": "DEFAULT",
-	}).create()
+	})
+	if w.version() < 15 {
+		_ = db.fails("strategy needs PostgreSQL 15")
+		db.set(fields{"strategy": nil})
+	}
+	db.create()
 	for _, encoding := range []string{"LATIN1", "latin1", "8", "DEFAULT"} {
 		db.set(fields{"encoding": encoding, "template": "other"}).sync("")
 	}
@@ -96,7 +101,10 @@ func TestInterruptedCreateMayHaveCreated(t *testing.T) {
 func TestSchemaLifeCycle(t *testing.T) {
 	asEachAdmin(t, func(w world) {
 		first, second := w.role(), w.role()
-		db := w.database(w.role())
+		db := w.database(first)
+		if w.version() < 15 {
+			w.sql(db, "ALTER SCHEMA public OWNER TO ?", first)
+		}
 		schema := w.object("Schema", awkward("schema"), fields{"database": db, "role": first, "revokePublicOnSchema": true}).create()
 		w.expect("f", db, "SELECT has_schema_privilege(#, 'public', 'USAGE')", second)
 		w.sql(db, "DROP SCHEMA ?", schema.ExternalName)
@@ -116,14 +124,14 @@ func TestSchemaLifeCycle(t *testing.T) {
 func TestExtensionLifeCycle(t *testing.T) {
 	asEachAdmin(t, func(w world) {
 		db := w.database(w.role())
-		extension := w.object("Extension", "x", fields{"database": db, "extension": "hstore", "version": "1.7"}).create()
+		extension := w.object("Extension", "x", fields{"database": db, "extension": "hstore", "version": "1.6"}).create()
 		const query = "SELECT extversion, nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'hstore'"
-		w.expect("1.7|public", db, query)
-		extension.set(fields{"version": "1.8"}).sync("version")
+		w.expect("1.6|public", db, query)
+		extension.set(fields{"version": "1.7"}).sync("version")
 		w.sql(db, "DROP EXTENSION hstore")
 		schema := w.object("Schema", awkward("schema"), fields{"database": db}).create().ExternalName
 		extension.set(fields{"schema": schema}).create()
-		w.expect("1.8|"+schema, db, query)
+		w.expect("1.7|"+schema, db, query)
 		_ = extension.set(fields{"version": `1'; DROP`}).fails("no update path")
 		extension.delete()
 		w.expect("", db, query)

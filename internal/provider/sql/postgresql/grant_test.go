@@ -107,7 +107,7 @@ func TestGrantLeavesAThirdPartysAlone(t *testing.T) {
 func TestGrantFollowsItsListOfObjects(t *testing.T) {
 	w := asSuperuser(t)
 	role, db := w.role(), w.database("postgres")
-	w.sql(db, "CREATE TABLE a (); CREATE TABLE b (); CREATE FUNCTION f(int) RETURNS int RETURN 1")
+	w.sql(db, "CREATE TABLE a (); CREATE TABLE b (); CREATE FUNCTION f(int) RETURNS int LANGUAGE sql AS 'SELECT 1'")
 	grant := w.grant(role, db, "SELECT").set(fields{"schema": "public", "tables": list{"a", "b"}}).create()
 	grant.set(fields{"tables": list{"b"}}).sync("privileges")
 	w.expect("f|t", db, "SELECT has_table_privilege(#, 'a', 'SELECT'), has_table_privilege(#, 'b', 'SELECT')", role, role)
@@ -126,7 +126,7 @@ func TestRevokePublicOnDatabase(t *testing.T) {
 	asEachAdmin(t, func(w world) {
 		owner, stranger := w.role(), w.role()
 		db := w.database(owner)
-		grant := w.grant(owner, db, "ALL").set(fields{closeDatabaseField: true}).sync(closeDatabaseField)
+		grant := w.grant(owner, db, "ALL").set(fields{closeDatabaseField: true}).create()
 		w.sql("postgres", "GRANT CONNECT ON DATABASE ? TO PUBLIC", db)
 		grant.sync(closeDatabaseField)
 		for user, want := range map[string]bool{owner: true, stranger: false} {

@@ -157,7 +157,7 @@ func (o *object) step() (did string, err error) {
 	switch {
 	case err != nil:
 	case !seen.Exists:
-		did = "create"
+		did, o.Private, o.Applied = "create", nil, nil
 		result, err = o.handler.Create(o.w.Context(), o.w.connection, o.Resource)
 	case len(seen.Changes.Replacements()) > 0:
 		err = fmt.Errorf("would replace: %s", seen.Changes.Replacements())
@@ -167,6 +167,9 @@ func (o *object) step() (did string, err error) {
 	}
 	if result.Private != nil {
 		o.Private = result.Private
+	}
+	if rotated, ok := result.Rotated[passwordField]; ok {
+		o.password(rotated)
 	}
 	if err != nil {
 		return did, err

@@ -21,11 +21,9 @@ type roleMemory struct {
 	// OID tells a role that was dropped and made again by hand, and so has another password.
 	OID     uint32       `json:"oid,omitempty"`
 	Changed *metav1.Time `json:"changed,omitempty"`
-	// Trigger is the last rotation trigger that was dealt with.
+	// Trigger is the last rotation trigger that was dealt with. It is stored together with the rotated password, so if
+	// the process dies before that, the password is rotated again.
 	Trigger *metav1.Time `json:"trigger,omitempty"`
-	// Rotated takes the place of the generated password. If the process dies before it is stored, Trigger is not
-	// stored either, so the password is rotated again.
-	Rotated string `json:"rotated,omitempty"`
 }
 
 // rolePassword is the password that a role should have.
@@ -50,15 +48,8 @@ func passwordOf(r roleResource) (*rolePassword, error) {
 		return nil, fmt.Errorf("%s%s: the password is empty or holds a NUL character, so nobody could log in with it", forProvider, passwordField)
 	}
 	p := &rolePassword{role: r.ExternalName, value: secret.Value, sent: secret.Applied, memory: memory}
-	if r.Parameters.PasswordSecretRef != nil {
-		p.sent = p.sent && memory.Rotated == ""
-		return p, nil
-	}
-	if memory.Rotated != "" {
-		p.value, p.sent = memory.Rotated, true
-	}
 	switch trigger := r.Parameters.PasswordRotationTrigger; {
-	case trigger == nil || trigger.After(time.Now()) || !trigger.After(valueOf(memory.Trigger).Time):
+	case r.Parameters.PasswordSecretRef != nil || trigger == nil || trigger.After(time.Now()) || !trigger.After(valueOf(memory.Trigger).Time):
 	case len(r.Private) == 0 || trigger.Before(memory.Changed):
 		p.memory.Trigger = trigger
 	default:
@@ -89,17 +80,10 @@ func (p *rolePassword) changes(ctx context.Context, db session, have storedRole)
 	return external.Sensitive(passwordField), nil
 }
 
-// renew returns the clause that sets the password, rotated if that is due, and notes it in the memory.
-func (p *rolePassword) renew(ctx context.Context, db session) (string, error) {
-	if p.due != nil {
-		p.value = rand.Text()
-		p.memory.Rotated, p.memory.Trigger = p.value, p.due
-	}
+// clause returns the part of a statement that sets the password, if there is one to set.
+func (p *rolePassword) clause(ctx context.Context, db session) (string, error) {
 	if p.value == "" {
 		return "", nil
-	}
-	if p.value != p.memory.Rotated {
-		p.memory.Rotated = ""
 	}
 	p.memory.Changed = new(metav1.Now())
 	var iterations int
@@ -108,4 +92,22 @@ func (p *rolePassword) renew(ctx context.Context, db session) (string, error) {
 	}
 	verifier, err := scram.Verifier(p.value, iterations)
 	return " PASSWORD " + literal(verifier), err
+}
+
+// send gives an existing role its password, rotated if that is due.
+func (p *rolePassword) send(ctx context.Context, db session, have storedRole) (external.Result, error) {
+	var rotated map[string]string
+	if p.due != nil {
+		p.value, p.memory.Trigger = rand.Text(), p.due
+		rotated = map[string]string{passwordField: p.value}
+	}
+	clause, err := p.clause(ctx, db)
+	if err != nil {
+		return external.Result{}, err
+	}
+	if err := db.change(ctx, "ALTER ROLE "+identifier(p.role)+clause); err != nil {
+		return external.Result{}, err
+	}
+	p.memory.OID = have.oid
+	return external.Result{Private: remember(p.memory), Rotated: rotated}, nil
 }

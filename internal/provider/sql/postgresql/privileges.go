@@ -150,7 +150,7 @@ func (set privilegeSet) settle(found *survey) {
 		if set.deleting {
 			st.want = nil
 		}
-		found.exists = found.exists || (known || adopted) && len(within(st.held, union(st.want, st.ours))) > 0
+		found.exists = found.exists || (known || adopted && !found.open) && len(within(st.held, union(st.want, st.ours))) > 0
 	}
 }
 
@@ -171,11 +171,17 @@ func observePrivileges[P any, O ~struct {
 	err = set.with(ctx, s, func(_ session, found survey) error {
 		memory := found.memory()
 		seen.Exists, seen.Private = found.exists, remember(memory)
-		seen.PartOf, seen.Adoptable = databaseIdentity(found.database), len(memory.Granted) == 0 && !found.open
+		seen.PartOf, seen.Adoptable = databaseIdentity(found.database), len(memory.Granted) == 0
 		seen.Changes = external.InPlace(closeDatabaseField, !found.open, new(true))
+		if found.open {
+			seen.NotReady = "every role still has privileges on " + seen.PartOf
+		}
 		var held []string
 		for _, st := range found.standings {
 			held = union(held, within(st.held, st.want))
+			if len(st.missing()) > 0 {
+				seen.NotReady = roleIdentity(set.role) + " lacks " + st.describe(st.missing())
+			}
 			if len(st.missing())+len(st.surplus()) > 0 {
 				seen.Changes = append(seen.Changes, external.Change{
 					Field: "privileges", From: st.describe(within(st.held, union(st.want, st.ours))), To: st.describe(st.want),
@@ -191,10 +197,8 @@ func observePrivileges[P any, O ~struct {
 func (st standing) describe(privileges []string) string {
 	var words []string
 	for _, privilege := range privileges {
-		if slices.Contains(privileges, privilege+optionMark) {
-			words = append(words, privilege+" with grant option")
-		} else if !strings.HasSuffix(privilege, optionMark) {
-			words = append(words, privilege)
+		if !slices.Contains(privileges, privilege+optionMark) {
+			words = append(words, strings.Replace(privilege, optionMark, " with grant option", 1))
 		}
 	}
 	return cmp.Or(strings.Join(words, ", "), "nothing") + " on " + st.on.String()

@@ -111,37 +111,50 @@ func (roles) Observe(ctx context.Context, s *server, r roleResource) (seen roleO
 }
 
 func (roles) Create(ctx context.Context, s *server, r roleResource) (result external.Result, err error) {
+	password, err := passwordOf(r)
+	if err != nil {
+		return result, created(err)
+	}
 	err = s.in(ctx, "", func(db session) error {
-		result, err = writeRole(ctx, db, r, "CREATE", nil, func(string) bool { return true })
-		return err
-	})
-	return result, created(err)
-}
-
-func (roles) Update(ctx context.Context, s *server, r roleResource, changes external.Diff) (result external.Result, err error) {
-	err = s.in(ctx, "", func(db session) error {
-		have, _, err := readRole(ctx, db, r.ExternalName)
+		clause, err := password.clause(ctx, db)
 		if err != nil {
 			return err
 		}
-		result, err = writeRole(ctx, db, r, "ALTER", have.settings, changes.Has)
-		return err
+		_, settings := settingChanges(r, nil)
+		create := "CREATE ROLE " + identifier(r.ExternalName) + clause + roleOptions(r, func(string) bool { return true })
+		return db.change(ctx, slices.Insert(settings, 0, create)...)
+	})
+	if err != nil {
+		return result, created(err)
+	}
+	return remembering(password.memory), nil
+}
+
+func (roles) Update(ctx context.Context, s *server, r roleResource, changes external.Diff) (result external.Result, err error) {
+	password, err := passwordOf(r)
+	if err != nil {
+		return result, err
+	}
+	err = s.in(ctx, "", func(db session) error {
+		have, _, err := readRole(ctx, db, r.ExternalName)
+		// The password goes by itself: it is published even if the server refuses the rest.
+		if err == nil && (changes.Has(passwordField) || changes.Has(rotationField)) {
+			result, err = password.send(ctx, db, have)
+		}
+		if err != nil {
+			return err
+		}
+		_, statements := settingChanges(r, have.settings)
+		if options := roleOptions(r, changes.Has); options != "" {
+			statements = append(statements, "ALTER ROLE "+identifier(r.ExternalName)+options)
+		}
+		return db.change(ctx, statements...)
 	})
 	return result, err
 }
 
-// writeRole names only the fields that need it, since some take a superuser even to repeat.
-func writeRole(ctx context.Context, db session, r roleResource, verb string, settings []v1alpha1.ConfigurationParameter, needs func(field string) bool) (external.Result, error) {
-	password, err := passwordOf(r)
-	if err != nil {
-		return external.Result{}, err
-	}
-	var options string
-	if needs(passwordField) || needs(rotationField) {
-		if options, err = password.renew(ctx, db); err != nil {
-			return external.Result{}, err
-		}
-	}
+// roleOptions names only the fields that need it, since some take a superuser even to repeat.
+func roleOptions(r roleResource, needs func(field string) bool) (options string) {
 	for _, attribute := range attributesOf(r.Parameters.Privileges) {
 		if attribute.value != nil && needs(attribute.field) {
 			options += " " + attribute.clause()
@@ -150,14 +163,7 @@ func writeRole(ctx context.Context, db session, r roleResource, verb string, set
 	if needs("connectionLimit") {
 		options += clause("CONNECTION LIMIT", r.Parameters.ConnectionLimit, bare)
 	}
-	_, statements := settingChanges(r, settings)
-	if err := db.change(ctx, slices.Insert(statements, 0, verb+" ROLE "+identifier(r.ExternalName)+options)...); err != nil {
-		return external.Result{}, err
-	}
-	// The change is made, and must be remembered. A failed read only leaves the OID for the next look to fill in.
-	have, _, _ := readRole(ctx, db, r.ExternalName)
-	password.memory.OID = have.oid
-	return remembering(password.memory), nil
+	return options
 }
 
 func (roles) Delete(ctx context.Context, s *server, r roleResource) error {

@@ -53,7 +53,7 @@ func TestAnyPasswordWorksAndStaysOutOfTheLog(t *testing.T) {
 	w := asSuperuser(t)
 	role := w.user("hunter0").create()
 	for _, password := range []string{
-		`hunter'"\ $$;--`, " hunter\n", "hunter \ufb01\u00ad\u00a0", "hunter🔑\ufb01", "hunter\xff", "SCRAM-SHA-256$4096:hunter", strings.Repeat("hunter", 300),
+		`hunter'"\ $$;--`, " hunter\n", "hunter \ufb01\u00ad\u00a0", "hunter🔑\ufb01", "hunter\xff", "SCRAM-SHA-256$4096:hunter", strings.Repeat("hunter", 150),
 	} {
 		role.password(password).sync(passwordField).logsIn(password)
 	}
@@ -75,6 +75,12 @@ func TestPasswordChangedByHandIsPutBack(t *testing.T) {
 	}
 	role.w.sql("postgres", "SET password_encryption = md5; ALTER ROLE ? PASSWORD 'right'", role.ExternalName)
 	role.sync("")
+}
+
+func TestPasswordIsSetEvenIfTheRestIsRefused(t *testing.T) {
+	role := asLimitedAdmin(t).user("first").create()
+	_ = role.password("second").set(fields{"privileges": fields{"superUser": true}}).fails("42501")
+	role.logsIn(role.publishedPassword())
 }
 
 func TestRoleMadeAgainByHandGetsItsPassword(t *testing.T) {

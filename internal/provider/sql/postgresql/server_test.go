@@ -89,7 +89,7 @@ func TestServerIsKnownByMoreThanItsAddress(t *testing.T) {
 func TestDatabasesOwnSettingsDoNotChangeWhatIsRun(t *testing.T) {
 	w := asSuperuser(t)
 	db := w.database("postgres")
-	w.sql(db, `CREATE FUNCTION public.pg_get_userbyid(oid) RETURNS name RETURN 'somebody else'::name;
+	w.sql(db, `CREATE FUNCTION public.pg_get_userbyid(oid) RETURNS name LANGUAGE sql AS $$SELECT 'somebody else'::name$$;
 		ALTER DATABASE ? SET search_path = public, pg_catalog; ALTER DATABASE ? SET default_transaction_read_only = on`, db, db)
 	w.object("Schema", awkward("schema"), fields{"database": db, "role": w.role()}).create()
 }
