@@ -92,6 +92,8 @@ func (p *parent) adorn(ctx context.Context, child *Child, object function.Object
 	}
 	if child.Observed != nil && identityOf(child.Observed).kind == identityOf(desired).kind {
 		desired.SetName(child.Observed.GetName())
+		// Functions often repeat the observed name, and that must not change what is applied.
+		desired.SetGenerateName(child.Observed.GetGenerateName())
 		desired.SetNamespace(child.Observed.GetNamespace())
 	}
 	if problems := content.IsPathSegmentName(desired.GetName()); len(problems) > 0 {
