@@ -16,6 +16,7 @@ import (
 
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/logs"
+	"github.com/monoplane/monoplane/internal/manifest"
 	"github.com/monoplane/monoplane/internal/up"
 )
 
@@ -33,6 +34,7 @@ Press Ctrl-C to stop.
 type upCommand struct {
 	options up.Options
 	dataDir string
+	files   []string
 	format  logs.Format
 	debug   bool
 }
@@ -46,7 +48,7 @@ func newUp() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			u.options.Plane.Logger = logs.New(command.ErrOrStderr(), u.format, u.debug)
-			err := u.run(command.Context(), command.OutOrStdout())
+			err := u.run(command.Context(), command.InOrStdin(), command.OutOrStdout())
 			if err != nil && u.format == logs.JSON {
 				u.options.Plane.Logger.Error(err.Error())
 				return errReported
@@ -55,6 +57,7 @@ func newUp() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
+	flags.StringArrayVarP(&u.files, "filename", "f", nil, "a file or directory of manifests to apply, or - for standard input; repeatable")
 	flags.StringVar(&u.dataDir, "data-dir", "", "the `directory` in which everything is kept (default: monoplane in your data folder)")
 	flags.StringVar(&u.options.Bind, "bind", "127.0.0.1", "the `address` to listen on; 0.0.0.0 for all")
 	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
@@ -65,11 +68,14 @@ func newUp() *cobra.Command {
 	return command
 }
 
-func (u *upCommand) run(ctx context.Context, out io.Writer) (err error) {
+func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err error) {
 	if u.options.Plane.PollInterval <= 0 {
 		return errors.New("--poll-interval must be longer than zero")
 	}
 	if u.options.Dir, err = datadir.At(u.dataDir); err != nil {
+		return err
+	}
+	if u.options.Manifests, err = manifest.Read(u.files, in); err != nil {
 		return err
 	}
 	signals := make(chan os.Signal, 2)

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"k8s.io/utils/clock"
 
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/logs"
+	"github.com/monoplane/monoplane/internal/manifest"
 	"github.com/monoplane/monoplane/internal/plane"
+	"github.com/monoplane/monoplane/internal/seed"
 	"github.com/monoplane/monoplane/internal/server"
 )
 
@@ -24,6 +27,8 @@ type Options struct {
 	Port int
 	// Plane.LocalRoot may be relative, or empty for the data directory's own.
 	Plane plane.Options
+	// Manifests are applied in the background, once the plane serves.
+	Manifests manifest.Set
 }
 
 // A ControlPlane is a running API server with its controllers.
@@ -79,7 +84,24 @@ func (c *ControlPlane) start(ctx context.Context, options Options) (err error) {
 	if err := c.server.Open(c.plane.Reviewer()); err != nil {
 		return err
 	}
-	return c.plane.Start(ctx)
+	if err := c.plane.Start(ctx); err != nil {
+		return err
+	}
+	if len(options.Manifests.Documents)+len(options.Manifests.Problems) > 0 {
+		c.applyManifests(ctx, options)
+	}
+	return nil
+}
+
+func (c *ControlPlane) applyManifests(ctx context.Context, options Options) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var applying sync.WaitGroup
+	applying.Go(func() {
+		if err := seed.Apply(ctx, c.server.Config(), options.Manifests, options.Dir.Applied(), options.Plane.Logger); err != nil {
+			options.Plane.Logger.Error("Cannot apply manifests", "err", err)
+		}
+	})
+	c.undo = append(c.undo, func() error { cancel(); applying.Wait(); return nil })
 }
 
 // URL is where clients on this machine reach the plane.

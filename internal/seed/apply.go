@@ -1,0 +1,181 @@
+package seed
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/utils/ptr"
+)
+
+const fieldManager = "monoplane-up"
+
+// A waitError names what is missing for now.
+type waitError string
+
+func (e waitError) Error() string { return string(e) }
+
+// An applier talks to the API server directly: a cache would go on watching every kind that a manifest names.
+type applier struct {
+	client dynamic.Interface
+	mapper *restmapper.DeferredDiscoveryRESTMapper
+	record *record
+}
+
+func newApplier(config *rest.Config, recordFile string) (*applier, error) {
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	kinds, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	record, err := takeRecord(recordFile)
+	return &applier{client: client, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(kinds)), record: record}, err
+}
+
+// apply makes the stored object match the manifest, and reports whether that changed it.
+func (a *applier) apply(ctx context.Context, object *unstructured.Unstructured) (bool, error) {
+	resource, err := a.locate(ctx, object)
+	if err != nil {
+		return false, err
+	}
+	if err := normalise(object); err != nil {
+		return false, err
+	}
+	body, err := object.MarshalJSON()
+	if err != nil {
+		return false, err
+	}
+	live, err := resource.Get(ctx, object.GetName(), metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		live = &unstructured.Unstructured{}
+	case err != nil:
+		return false, passing(err)
+	case live.GetDeletionTimestamp() != nil:
+		return false, waitError("the earlier object of that name to be deleted")
+	case a.record.has(live.GetUID(), body) && holds(live.Object, object.Object):
+		a.record.add(live.GetUID(), body)
+		return false, nil
+	}
+	applied, err := resource.Patch(ctx, object.GetName(), types.ApplyPatchType, body,
+		metav1.PatchOptions{FieldManager: fieldManager, Force: ptr.To(true), FieldValidation: metav1.FieldValidationStrict})
+	if err != nil {
+		return false, passing(err)
+	}
+	a.record.add(applied.GetUID(), body)
+	return applied.GetResourceVersion() != live.GetResourceVersion(), nil
+}
+
+// locate finds where an object is served, and gives it the namespace that its kind calls for.
+func (a *applier) locate(ctx context.Context, object *unstructured.Unstructured) (dynamic.ResourceInterface, error) {
+	kind := object.GroupVersionKind()
+	mapping, err := a.mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	if meta.IsNoMatchError(err) {
+		return nil, waitError(fmt.Sprintf("kind %s in %s: apply the XRD or CRD that defines it", kind.Kind, kind.GroupVersion()))
+	} else if err != nil {
+		return nil, passing(err)
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		object.SetNamespace("")
+		return a.client.Resource(mapping.Resource), nil
+	}
+	name := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
+	object.SetNamespace(name)
+	namespace, err := a.client.Resource(corev1.SchemeGroupVersion.WithResource("namespaces")).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) || err == nil && namespace.GetDeletionTimestamp() != nil {
+		return nil, waitError(fmt.Sprintf("namespace %s to be created", name))
+	}
+	return a.client.Resource(mapping.Resource).Namespace(name), passing(err)
+}
+
+// passing turns an error that time may cure into a wait. Not every internal error is one: a field of the wrong type causes one too.
+func passing(err error) error {
+	if err == nil {
+		return nil
+	}
+	if apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) ||
+		strings.Contains(err.Error(), "status unknown for quota") || strings.Contains(err.Error(), "failed calling webhook") {
+		return waitError("the API server to take it: " + err.Error())
+	}
+	return err
+}
+
+// normalise puts a manifest in the form in which it is stored, so that the two can be compared.
+func normalise(object *unstructured.Unstructured) error {
+	// What `kubectl get -o yaml` adds would be refused, or read as a precondition.
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+		unstructured.RemoveNestedField(object.Object, "metadata", field)
+	}
+	if object.GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Secret") {
+		return nil
+	}
+	// The API server's own message would quote the value.
+	data, dataErr := textValues(object, "data")
+	plain, plainErr := textValues(object, "stringData")
+	if err := cmp.Or(dataErr, plainErr); err != nil || len(plain) == 0 {
+		return err
+	}
+	// A key of stringData would also outlive its removal from the manifest, as the API server stores it in data.
+	for key, text := range plain {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	delete(object.Object, "stringData")
+	delete(object.Object, "data")
+	return unstructured.SetNestedStringMap(object.Object, data, "data")
+}
+
+func textValues(secret *unstructured.Unstructured, field string) (map[string]string, error) {
+	values, ok := secret.Object[field].(map[string]any)
+	if !ok && secret.Object[field] != nil {
+		return nil, fmt.Errorf("%s is not a map of keys to values", field)
+	}
+	texts := map[string]string{}
+	for key, value := range values {
+		if texts[key], ok = value.(string); !ok && value != nil {
+			return nil, fmt.Errorf("%s.%s is not text: put it in quotes", field, key)
+		}
+	}
+	return texts, nil
+}
+
+// holds reports whether a stored value has all that a manifest asks for. The API server adds defaults and drops what is empty.
+func holds(stored, wanted any) bool {
+	switch wanted := wanted.(type) {
+	case map[string]any:
+		fields, _ := stored.(map[string]any)
+		for name, value := range wanted {
+			if !holds(fields[name], value) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		items, _ := stored.([]any)
+		if len(items) != len(wanted) {
+			return false
+		}
+		for i := range wanted {
+			if !holds(items[i], wanted[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	return wanted == nil || wanted == stored
+}

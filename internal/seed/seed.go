@@ -1,0 +1,155 @@
+// Package seed applies a set of manifests to a plane in whatever order they come, as `monoplane up -f` does.
+//
+// An object whose kind or namespace does not exist waits for it. One that is refused is reported with its file and
+// line, and holds up no other. One that is already as its manifest says is not written.
+package seed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/internal/manifest"
+)
+
+const (
+	firstPause   = 20 * time.Millisecond
+	longestPause = 2 * time.Second
+	// settling is how long after the last success a refusal or a wait is put down to controllers that are
+	// still catching up, say with an XRD that adds a field. Only after that is it reported.
+	settling = 3 * time.Second
+)
+
+// An item is a manifest that has not been applied yet.
+type item struct {
+	manifest.Document
+	// obstacle is the outcome of the last try, and reported the last obstacle that the user was told of.
+	obstacle error
+	reported string
+}
+
+func (i *item) String() string {
+	return i.Object.GetKind() + " " + strings.TrimPrefix(i.Object.GetNamespace()+"/"+i.Object.GetName(), "/")
+}
+
+type seeder struct {
+	applier                    *applier
+	logger                     *slog.Logger
+	changed, unchanged, failed int
+}
+
+// Apply returns once every manifest is applied or refused, or the context ends.
+// The record file remembers, from one start to the next, what was applied.
+func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, recordFile string, logger *slog.Logger) error {
+	applier, err := newApplier(config, recordFile)
+	if err != nil {
+		return err
+	}
+	s := &seeder{applier: applier, logger: logger}
+	for _, problem := range manifests.Problems {
+		s.failed++
+		logger.Error("Cannot read " + problem.Error())
+	}
+	pending := ordered(s.distinct(manifests.Documents))
+	progressed, pause := time.Now(), firstPause
+	for {
+		before := len(pending)
+		pending = s.tryAll(ctx, pending)
+		if len(pending) < before {
+			progressed, pause = time.Now(), firstPause
+		}
+		if ctx.Err() == nil && time.Since(progressed) > settling {
+			pending = slices.DeleteFunc(pending, s.report)
+		}
+		if len(pending) == 0 {
+			logger.Info("Applied manifests", "changed", s.changed, "unchanged", s.unchanged, "failed", s.failed)
+			return applier.record.save()
+		}
+		select {
+		case <-ctx.Done():
+			return applier.record.save()
+		case <-time.After(pause):
+			pause = min(2*pause, longestPause)
+		}
+	}
+}
+
+// distinct keeps the last manifest of each object, as applying them all in turn would.
+func (s *seeder) distinct(documents []manifest.Document) []*item {
+	var items []*item
+	seen := map[string]*item{}
+	for _, document := range documents {
+		next := &item{Document: document}
+		next.Object = next.Object.DeepCopy()
+		key := next.Object.GroupVersionKind().Group + " " + next.String()
+		switch earlier := seen[key]; {
+		case next.Object.GetName() == "":
+			next.obstacle = errors.New("metadata.name is missing, or is not text")
+			s.report(next)
+		case earlier != nil:
+			s.logger.Warn(fmt.Sprintf("%s: %s replaces the one at %s", next.Position, next, earlier.Position))
+			*earlier = *next
+		default:
+			seen[key] = next
+			items = append(items, next)
+		}
+	}
+	return items
+}
+
+// ordered puts first what other objects are made from, so that a claim finds its Composition and Secrets in place.
+func ordered(items []*item) []*item {
+	rank := func(i *item) int {
+		switch kind := i.Object.GroupVersionKind(); {
+		case kind.Group == "" && kind.Kind == "Namespace":
+			return 0
+		case kind.Group == "", strings.HasSuffix(kind.Group, ".k8s.io"), strings.HasSuffix(kind.Kind, "ProviderConfig"),
+			kind.Group == "apiextensions.crossplane.io", kind.Group == "pkg.crossplane.io":
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(rank(a), rank(b)) })
+	return items
+}
+
+// tryAll returns the items that could not be applied.
+func (s *seeder) tryAll(ctx context.Context, items []*item) []*item {
+	s.applier.mapper.Reset()
+	return slices.DeleteFunc(items, func(i *item) bool {
+		var changed bool
+		if changed, i.obstacle = s.applier.apply(ctx, i.Object); i.obstacle != nil {
+			return false
+		}
+		if changed {
+			s.changed++
+		} else {
+			s.unchanged++
+		}
+		if i.reported != "" {
+			s.logger.Info(fmt.Sprintf("%s: %s is applied", i.Position, i))
+		}
+		return true
+	})
+}
+
+// report tells the user of an item's obstacle, once, and returns whether to give the item up.
+func (s *seeder) report(i *item) bool {
+	if !errors.As(i.obstacle, new(waitError)) {
+		s.failed++
+		s.logger.Error(fmt.Sprintf("Cannot apply %s: %s: %v", i.Position, i, i.obstacle))
+		return true
+	}
+	if i.reported != i.obstacle.Error() {
+		i.reported = i.obstacle.Error()
+		s.logger.Warn(fmt.Sprintf("%s: %s is waiting for %v", i.Position, i, i.obstacle))
+	}
+	return false
+}
