@@ -13,6 +13,7 @@ import (
 func crds() ([]*extv1.CustomResourceDefinition, error) {
 	sources := []func() ([]*extv1.CustomResourceDefinition, error){
 		api.CRDs,
+		providerCRDs,
 	}
 	var all []*extv1.CustomResourceDefinition
 	for _, source := range sources {
@@ -36,5 +37,5 @@ func (p *Plane) Reviewer() admission.Reviewer {
 // One that changes external systems also adds to p.changes.
 func (p *Plane) startControllers(ctx context.Context) error {
 	p.startComposition(ctx)
-	return ctx.Err()
+	return p.startProviders(ctx)
 }

@@ -21,9 +21,6 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
-// DefaultNamespace is the plane's own namespace, unless it is installed in another.
-const DefaultNamespace = "monoplane-system"
-
 const (
 	formatVersion = 1
 

@@ -1,0 +1,217 @@
+package managed
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/state"
+)
+
+// creationGrace is how long an external system may deny that something it has just named exists.
+// A resource that is named by its object needs none: it cannot be made twice.
+const creationGrace = 30 * time.Second
+
+// name gives the object its external name, and stops if a create may have made something that has none.
+func (l *look) name(ctx context.Context) error {
+	if l.annotation(crossplane.AnnotationExternalName) == "" {
+		switch {
+		case l.mayOwn() && l.record.ExternalName != "":
+			l.annotate(crossplane.AnnotationExternalName, l.record.ExternalName)
+		case !l.kind.NamedByProvider:
+			l.annotate(crossplane.AnnotationExternalName, l.pass.Object.GetName())
+		}
+	}
+	return l.checkUnnamedCreate(ctx)
+}
+
+func (l *look) checkUnnamedCreate(ctx context.Context) error {
+	if !l.kind.NamedByProvider || l.owns() || l.record.Phase == state.Reserved {
+		return nil
+	}
+	interrupted := l.record.Phase == state.Creating
+	if uid := string(l.pass.Object.GetUID()); interrupted && l.record.WarnedUID != uid {
+		// A restored object may lack the annotation, without anybody having checked.
+		l.annotateBeginning(l.record.CreatedAt)
+		if err := l.save(ctx); err != nil {
+			return err
+		}
+		l.record.WarnedUID = uid
+		if err := l.store.Save(ctx, l.record); err != nil {
+			return err
+		}
+	}
+	named := l.annotation(crossplane.AnnotationExternalName) != "" && l.pass.Object.GetDeletionTimestamp() == nil
+	if l.createPending() && !named {
+		return l.unknownOutcome()
+	}
+	if interrupted {
+		l.record.Phase = state.Reserved // Whatever the user has named is adopted like anything else.
+	}
+	return nil
+}
+
+func (l *look) unknownOutcome() error {
+	next := "if it is there, put its name in the annotation " + crossplane.AnnotationExternalName + ", and if not,"
+	if l.pass.Object.GetDeletionTimestamp() != nil {
+		next = "delete it there if you find it, and then"
+	}
+	return loop.Waiting(fmt.Errorf("a create began at %s, and how it ended is not known: look for the resource in the external system; %s remove the annotation %s",
+		l.annotation(resource.AnnotationCreatePending), next, resource.AnnotationCreatePending))
+}
+
+// annotateBeginning removes the endings of earlier creates, since one in the same second would hide it.
+func (l *look) annotateBeginning(at time.Time) {
+	l.annotate(resource.AnnotationCreatePending, stamp(at))
+	l.annotate(resource.AnnotationCreateSucceeded, "")
+	l.annotate(resource.AnnotationCreateFailed, "")
+}
+
+// createPending reports whether the newest of the annotations is the one that a create begins with.
+func (l *look) createPending() bool {
+	at := func(annotation string) time.Time {
+		parsed, _ := time.Parse(time.RFC3339, l.annotation(annotation))
+		return parsed
+	}
+	began := at(resource.AnnotationCreatePending)
+	return began.After(at(resource.AnnotationCreateSucceeded)) && began.After(at(resource.AnnotationCreateFailed))
+}
+
+// endCreate annotates how a create ended, at a time that no clock change can put before its beginning.
+func (l *look) endCreate(annotation string) {
+	began, _ := time.Parse(time.RFC3339, l.annotation(resource.AnnotationCreatePending))
+	now := time.Now()
+	if now.Before(began) {
+		now = began
+	}
+	l.annotate(annotation, stamp(now))
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// justCreated reports whether it is too early to believe that the resource is missing.
+func (l *look) justCreated() bool {
+	if !l.kind.NamedByProvider || l.record.Phase != state.Exists || !l.holds() || time.Since(l.record.CreatedAt) > creationGrace {
+		return false
+	}
+	l.pass.Inform(reasonPending, "Waiting for the external system to show "+l.record.Place.Identity)
+	l.pass.After(settlingPoll)
+	return true
+}
+
+func (l *look) create(ctx context.Context) error {
+	if l.justCreated() {
+		return nil
+	}
+	if !l.policy.allows(resource.ActionCreate) {
+		return l.missing()
+	}
+	if l.kind.NamedByProvider && l.identity != "" && !l.owns() && l.createPending() {
+		return l.unknownOutcome() // The name that was given is not that of what the create made.
+	}
+	if err := l.checkAvailable(ctx, observation{}); err != nil {
+		return err
+	}
+	l.setReady(crossplane.ReasonCreating, "")
+	what, before := cmp.Or(l.identity, "the resource"), l.record.Phase
+	if !l.mayOwn() || l.kind.NamedByProvider || before == state.Deleting {
+		before = state.Reserved
+	}
+	again := l.owns() && l.record.Phase == state.Exists
+
+	if err := l.prepareCreate(ctx); err != nil {
+		return err
+	}
+	r := l.initial()
+	err := l.perform(ctx, change{
+		action: resource.ActionCreate, request: r, intend: l.intendCreate,
+		call:   func(ctx context.Context) (external.Result, error) { return l.kind.Handler.Create(ctx, l.connection, r) },
+		settle: func(result external.Result, err error) { l.settleCreate(before, result, err) },
+	})
+	if err != nil {
+		return fmt.Errorf("cannot create %s: %w", what, err)
+	}
+	if l.record.Phase != state.Exists {
+		return fmt.Errorf("the provider created %s, but did not give its name", what)
+	}
+	message := "Created " + l.identity
+	if again {
+		message += " again, because it had been removed outside the control plane"
+	}
+	l.pass.Event(reasonCreated, message)
+	return l.take(context.WithoutCancel(ctx))
+}
+
+// prepareCreate drops what is recorded of a resource that is known to be gone, apart from its passwords.
+func (l *look) prepareCreate(ctx context.Context) error {
+	if !l.holds() || l.kind.NamedByProvider && l.record.Place.Identity != "" {
+		if l.kind.NamedByProvider {
+			// The old name must go first, or it would be taken for that of the new resource.
+			l.annotate(crossplane.AnnotationExternalName, "")
+			if err := l.save(ctx); err != nil {
+				return err
+			}
+		}
+		var passwords map[string]string
+		if l.holds() {
+			passwords = l.record.Passwords
+		}
+		if err := l.store.Forget(ctx, l.record); err != nil {
+			return err
+		}
+		l.record.Passwords = passwords
+	}
+	if l.kind.NamedByProvider {
+		l.identity = ""
+	}
+	if !l.holds() {
+		l.record.Tenant = l.tenant()
+	}
+	l.record.Place = l.place(l.identity)
+	l.record.Digests, l.record.Private, l.record.ConnectionDetails = nil, nil, nil
+	l.generatePasswords()
+	return nil
+}
+
+func (l *look) intendCreate(ctx context.Context) error {
+	l.record.CreatedAt, l.record.WarnedUID = time.Now(), string(l.pass.Object.GetUID())
+	l.annotateBeginning(l.record.CreatedAt)
+	if err := l.save(ctx); err != nil {
+		return err
+	}
+	err := l.begin(ctx, state.Creating)
+	if err != nil {
+		l.endCreate(resource.AnnotationCreateFailed)
+	}
+	return err
+}
+
+func (l *look) settleCreate(before state.Phase, result external.Result, err error) {
+	named := l.kind.NamedByProvider && result.ExternalName != ""
+	if named {
+		l.annotate(crossplane.AnnotationExternalName, result.ExternalName)
+		if l.identify() != nil {
+			l.identity = result.ExternalName // The name must be kept, whatever the provider makes of it.
+		}
+		l.record.ExternalName, l.record.Place = result.ExternalName, l.place(l.identity)
+	}
+	switch {
+	case named || err == nil && !l.kind.NamedByProvider:
+		l.record.Phase, l.record.CreatedAt = state.Exists, time.Now()
+	case external.IsNothingCreated(err):
+		l.record.Phase = before
+	case l.kind.NamedByProvider:
+		return // Something may exist that has no name here. The annotations go on saying so.
+	}
+	if err != nil {
+		l.endCreate(resource.AnnotationCreateFailed)
+		return
+	}
+	l.noteApplied()
+	l.endCreate(resource.AnnotationCreateSucceeded)
+}

@@ -1,0 +1,102 @@
+package managed
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/state"
+)
+
+func (l *look) update(ctx context.Context, found observation) error {
+	l.keep(external.Result{Private: found.Private})
+	r := l.wanted()
+	drifted := r.Applied != nil && equality.Semantic.DeepEqual(*r.Applied, r.Parameters)
+	for _, secret := range r.Secrets {
+		drifted = drifted && secret.Applied
+	}
+	err := l.perform(ctx, change{
+		action: resource.ActionUpdate, request: r,
+		call: func(ctx context.Context) (external.Result, error) {
+			return l.kind.Handler.Update(ctx, l.connection, r, found.Changes)
+		},
+		settle: func(_ external.Result, err error) {
+			if err == nil {
+				l.noteApplied()
+			}
+		},
+	})
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot update %s of %s: %w", found.Changes, l.identity, err)
+	case drifted:
+		l.matched.drifted(l.pass.Ref())
+		l.pass.Event(reasonUpdated, fmt.Sprintf("Undid drift in %s of %s", found.Changes, l.identity))
+	default:
+		l.pass.Event(reasonUpdated, fmt.Sprintf("Updated %s of %s", found.Changes, l.identity))
+	}
+	return nil
+}
+
+// replace deletes and creates a resource whose fields cannot be changed in place.
+func (l *look) replace(ctx context.Context, found observation, fields external.Diff) error {
+	why := fmt.Sprintf("%s of %s cannot be changed in place", fields, l.identity)
+	if !l.policy.allows(resource.ActionCreate) {
+		return l.reportBeside(ctx, found, loop.Waiting(fmt.Errorf("%s, and spec.managementPolicies lacks Create: undo the change", why)))
+	}
+	gone, err := l.destroy(ctx, why)
+	switch {
+	case err != nil && l.record.Phase == state.Exists:
+		return l.reportBeside(ctx, found, err)
+	case !gone:
+		return err
+	}
+	return loop.WithReason(reasonCannotCreate, l.create(ctx))
+}
+
+// leaveFormer deals with the resource that the object owns, now that the spec asks for another.
+// It reports whether the object is free to go on to that one.
+func (l *look) leaveFormer(ctx context.Context, wanted observation) (bool, error) {
+	if !l.mayOwn() {
+		err := l.store.Forget(ctx, l.record)
+		return err == nil, err
+	}
+	former, err := l.observe(ctx, l.record.Place.Identity, l.recorded())
+	if err != nil {
+		return false, err
+	}
+	if former.Exists {
+		if left, err := l.leaveExisting(ctx, wanted); !left {
+			return false, err
+		}
+	} else if l.justCreated() {
+		return false, nil
+	}
+	err = l.store.Forget(ctx, l.record)
+	return err == nil, err
+}
+
+func (l *look) leaveExisting(ctx context.Context, wanted observation) (bool, error) {
+	// Nothing is given up for something that cannot be had.
+	if err := l.checkAvailable(ctx, wanted); err != nil {
+		return false, err
+	}
+	if !wanted.Exists && !l.policy.allows(resource.ActionCreate) {
+		return false, l.missing()
+	}
+	edit := "spec.forProvider"
+	if l.annotation(crossplane.AnnotationExternalName) != l.record.ExternalName {
+		edit = "the annotation " + crossplane.AnnotationExternalName
+	}
+	why := fmt.Sprintf("%s asks for %s, but this object owns %s", edit, l.identity, l.record.Place.Identity)
+	if l.policy.allows(resource.ActionDelete) {
+		return l.destroy(ctx, why)
+	}
+	err := l.checkConsent(why)
+	return err == nil, err
+}

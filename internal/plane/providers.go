@@ -1,0 +1,58 @@
+package plane
+
+import (
+	"context"
+	"sync"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/monoplane/monoplane/internal/controller/providerconfig"
+	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/managed"
+	"github.com/monoplane/monoplane/internal/managed/crd"
+	"github.com/monoplane/monoplane/internal/provider/local"
+	"github.com/monoplane/monoplane/internal/provider/sql/postgresql"
+)
+
+// builtInProviders returns the providers that every plane runs.
+func builtInProviders(options Options) ([]*external.Provider, error) {
+	constructors := []func() (*external.Provider, error){
+		func() (*external.Provider, error) { return local.New(options.LocalRoot) },
+		postgresql.Provider,
+	}
+	var providers []*external.Provider
+	for _, construct := range constructors {
+		provider, err := construct()
+		if err != nil {
+			return nil, err
+		}
+		providers = append(providers, provider)
+	}
+	return providers, nil
+}
+
+// providerCRDs needs no options, since a provider's kinds do not depend on them.
+func providerCRDs() ([]*extv1.CustomResourceDefinition, error) {
+	providers, err := builtInProviders(Options{})
+	var all []*extv1.CustomResourceDefinition
+	for _, provider := range providers {
+		all = append(all, crd.All(provider)...)
+	}
+	return all, err
+}
+
+func (p *Plane) startProviders(ctx context.Context) error {
+	providers, err := builtInProviders(p.options)
+	if err != nil {
+		return err
+	}
+	options := managed.Options{Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &managed.Changes{}}
+	var running sync.WaitGroup
+	for _, provider := range providers {
+		running.Go(func() { managed.Run(ctx, p.client, p.options.Logger, provider, options) })
+		running.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
+	}
+	p.stops = append(p.stops, running.Wait)
+	p.changes = append(p.changes, options.Changes.Running)
+	return nil
+}
