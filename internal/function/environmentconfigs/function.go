@@ -104,3 +104,8 @@ func (r *runner) Run(_ context.Context, request *function.Request) (*function.Re
 	response.SetContext(function.EnvironmentKey, environment)
 	return response, nil
 }
+
+// Lint implements function.Linter.
+func (r *runner) Lint(composite function.SchemaSelector, schemas function.Schemas) ([]string, error) {
+	return selection.Lint("spec.environmentConfigs entry", r.sources, composite, schemas), nil
+}

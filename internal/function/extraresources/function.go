@@ -100,3 +100,8 @@ func (r *runner) Run(_ context.Context, request *function.Request) (*function.Re
 	response.SetContext(r.contextKey, lists)
 	return response, nil
 }
+
+// Lint implements function.Linter.
+func (r *runner) Lint(composite function.SchemaSelector, schemas function.Schemas) ([]string, error) {
+	return selection.Lint("spec.extraResources entry", r.sources, composite, schemas), nil
+}

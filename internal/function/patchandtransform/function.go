@@ -62,6 +62,7 @@ type template struct {
 	patches []patch
 	details []detail
 	checks  []check
+	reads   []read
 }
 
 func compile(input function.Object) (*program, error) {
@@ -125,7 +126,7 @@ func compileTemplate(raw function.Object, sets map[string][]patch) (compiled tem
 	if spec.Base != nil && function.Field[string](spec.Base, "kind") == "" {
 		return compiled, errors.New("base.kind is required")
 	}
-	compiled = template{name: spec.Name, base: spec.Base}
+	compiled = template{name: spec.Name, base: spec.Base, reads: readsOf(&spec)}
 	if compiled.patches, err = compilePatches(spec.Patches, resourceRoutes, sets); err != nil {
 		return compiled, err
 	}
