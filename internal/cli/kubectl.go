@@ -11,6 +11,7 @@ import (
 	kubectl "k8s.io/kubectl/pkg/cmd"
 	kubectlutil "k8s.io/kubectl/pkg/cmd/util"
 
+	_ "github.com/monoplane/monoplane/internal/cli/untranslated" // Speeds up every command's start.
 	"github.com/monoplane/monoplane/internal/kubeconfig"
 	"github.com/monoplane/monoplane/internal/version"
 )

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	kubeadmission "k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/warning"
 	"k8s.io/utils/ptr"
 
@@ -102,7 +104,16 @@ func newRequest(write kubeadmission.Attributes, objects kubeadmission.ObjectInte
 		Old:         old,
 		Propagation: propagation(write.GetOperationOptions()),
 		DryRun:      write.IsDryRun(),
+		User:        requester(write.GetUserInfo()),
 	}, errors.Join(objectErr, oldErr)
+}
+
+func requester(who user.Info) authenticationv1.UserInfo {
+	info := authenticationv1.UserInfo{Username: who.GetName(), UID: who.GetUID(), Groups: who.GetGroups(), Extra: map[string]authenticationv1.ExtraValue{}}
+	for key, values := range who.GetExtra() {
+		info.Extra[key] = values
+	}
+	return info
 }
 
 func propagation(options runtime.Object) *metav1.DeletionPropagation {

@@ -16,7 +16,6 @@ import (
 	"k8s.io/client-go/rest"
 	aggregatorserver "k8s.io/kube-aggregator/pkg/apiserver"
 	controlplane "k8s.io/kubernetes/pkg/controlplane/apiserver"
-	"k8s.io/kubernetes/pkg/serviceaccount"
 
 	"github.com/monoplane/monoplane/internal/server/inprocess"
 )
@@ -27,7 +26,6 @@ type apiServer struct {
 	// loopback is Kubernetes' own way in, and own is Monoplane's.
 	loopback, own *rest.Config
 	crds          crdinformers.CustomResourceDefinitionInformer
-	tokens        serviceaccount.TokenGenerator
 }
 
 type chainConfig struct {
@@ -46,7 +44,6 @@ func (s *Server) newAPIServer(secretsKey [32]byte) (*apiServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	api.tokens = config.builtIn.ServiceAccountIssuer
 	aggregatorConfig, builtInConfig, customConfig := config.aggregator.Complete(), config.builtIn.Complete(), config.custom.Complete()
 
 	// Until every kind is installed, an unknown path answers 503. A 404 would tell the garbage collector that an owner is gone.

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 
@@ -161,17 +160,7 @@ func (s *Server) URL() string { return s.listener.addresses().Local }
 // Open starts Kubernetes' own controllers and lets clients in. From here on, every write passes the reviewer.
 func (s *Server) Open(reviewer admission.Reviewer) error {
 	s.review.reviewer.Store(&reviewer)
-	authority, err := os.ReadFile(pki.CertificateFile(s.options.Dir.PKI()))
-	if err != nil {
-		return err
-	}
-	err = builtin.Start(s.background, builtin.Options{
-		Config:    s.api.loopback,
-		CRDs:      s.api.crds,
-		Tokens:    s.api.tokens,
-		Authority: authority,
-	})
-	if err != nil {
+	if err := builtin.Start(s.background, builtin.Options{Config: s.api.loopback, CRDs: s.api.crds, PKI: s.options.Dir.PKI()}); err != nil {
 		return fmt.Errorf("cannot start Kubernetes' controllers: %w", err)
 	}
 	s.listener.open()

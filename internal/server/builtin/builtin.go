@@ -10,8 +10,6 @@ import (
 	crdscheme "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/scheme"
 	crdinformers "k8s.io/apiextensions-apiserver/pkg/client/informers/externalversions/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/cel/openapi/resolver"
 	quota "k8s.io/apiserver/pkg/quota/v1"
@@ -23,17 +21,14 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
-	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/controller"
 	"k8s.io/kubernetes/pkg/controller/clusterroleaggregation"
 	"k8s.io/kubernetes/pkg/controller/garbagecollector"
 	"k8s.io/kubernetes/pkg/controller/namespace"
 	"k8s.io/kubernetes/pkg/controller/resourcequota"
-	accounts "k8s.io/kubernetes/pkg/controller/serviceaccount"
 	"k8s.io/kubernetes/pkg/controller/validatingadmissionpolicystatus"
 	"k8s.io/kubernetes/pkg/generated/openapi"
 	quotainstall "k8s.io/kubernetes/pkg/quota/v1/install"
-	"k8s.io/kubernetes/pkg/serviceaccount"
 )
 
 const (
@@ -47,9 +42,8 @@ const (
 type Options struct {
 	Config *rest.Config
 	CRDs   crdinformers.CustomResourceDefinitionInformer
-	// Tokens and Authority, a PEM certificate, fill Secrets of the service account token type.
-	Tokens    serviceaccount.TokenGenerator
-	Authority []byte
+	// PKI is the folder of keys with which Secrets of the service account token type are filled.
+	PKI string
 }
 
 type controllers struct {
@@ -80,7 +74,7 @@ func Start(ctx context.Context, options Options) error {
 	c.typed = informers.NewSharedInformerFactory(c.client, 0)
 	c.kinds = newKinds(c.client.Discovery(), options.CRDs, newMetadataInformers(ctx, c.metadata))
 
-	for _, start := range []func(context.Context) error{c.collectGarbage, c.countQuotas, c.keepAccounts, c.checkPolicies} {
+	for _, start := range []func(context.Context) error{c.collectGarbage, c.countQuotas, c.keepAccounts, c.fillTokenSecrets, c.checkPolicies} {
 		if err := start(ctx); err != nil {
 			return err
 		}
@@ -130,27 +124,6 @@ func (c *controllers) countQuotas(ctx context.Context) error {
 	c.kinds.subscribe(func(ctx context.Context, served snapshot) {
 		quotas.Sync(ctx, served.ServerPreferredNamespacedResources, rediscovery)
 	})
-	return nil
-}
-
-func (c *controllers) keepAccounts(ctx context.Context) error {
-	logger, core := klog.FromContext(ctx), c.typed.Core().V1()
-	defaults, err := accounts.NewServiceAccountsController(logger, core.ServiceAccounts(), core.Namespaces(), c.client,
-		accounts.DefaultServiceAccountsControllerOptions())
-	if err != nil {
-		return err
-	}
-	onlyTokens := informers.NewSharedInformerFactoryWithOptions(c.client, 0, informers.WithTweakListOptions(func(options *metav1.ListOptions) {
-		options.FieldSelector = fields.OneTermEqualSelector("type", string(corev1.SecretTypeServiceAccountToken)).String()
-	}))
-	tokens, err := accounts.NewTokensController(logger, core.ServiceAccounts(), onlyTokens.Core().V1().Secrets(), c.client,
-		accounts.TokensControllerOptions{TokenGenerator: c.Tokens, RootCA: c.Authority})
-	if err != nil {
-		return err
-	}
-	onlyTokens.Start(ctx.Done())
-	go defaults.Run(ctx, 1)
-	go tokens.Run(ctx, 1)
 	return nil
 }
 
