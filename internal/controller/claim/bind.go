@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,14 +14,12 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-const (
-	suffixLength = 5
-	// restoreGrace is how long a restored claim waits for its XR to be restored too. An XR made meanwhile
-	// would not know the old one's children, and would make them all again.
-	restoreGrace = 10 * time.Second
-)
+// restoreGrace is how long a restored claim waits for its XR to be restored too. An XR made meanwhile
+// would not know the old one's children, and would make them all again.
+const restoreGrace = 10 * time.Second
 
 // byClaim finds XRs by the claim that their spec.claimRef names.
 var byClaim = &kube.Index{Values: func(xr *unstructured.Unstructured) []string {
@@ -87,9 +84,8 @@ func (r reconciler) choose(ctx context.Context, pass *loop.Pass) (string, *unstr
 	case len(reserved) > 1:
 		return "", nil, refuse(pass, "%s all have this claim as their spec.claimRef: name one in spec.resourceRef", kube.NameSome(reserved))
 	}
-	prefix := fmt.Sprintf("%.*s", validation.DNS1123LabelMaxLength-len("-")-suffixLength, pass.Object.GetName())
 	for {
-		name := strings.TrimSuffix(prefix, ".") + "-" + rand.String(suffixLength)
+		name := xrd.CompositeName(pass.Object.GetName(), rand.String(xrd.ClaimSuffixLength))
 		if namesake, err := pass.Client.Get(ctx, r.composite(name)); namesake == nil || err != nil {
 			return name, nil, err
 		}

@@ -56,7 +56,7 @@ spec:
   width: 3
   claimRef: {apiVersion: example.org/v1, kind: Shelf, namespace: a, name: hall}`)
 	r := shelves("", v1.UpdateAutomatic)
-	got := r.desiredComposite(claim, r.composite("hall-1"), parse(t, "metadata: {annotations: {crossplane.io/external-name: given}}"))
+	got := r.definition.DesiredComposite(claim, "hall-1", parse(t, "metadata: {annotations: {crossplane.io/external-name: given}}"))
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -78,7 +78,7 @@ func TestEachChoiceFlowsOneWay(t *testing.T) {
 			return parse(t, "spec: {compositionRef: {name: "+who+"}, compositionRevisionRef: {name: "+who+"}, compositionUpdatePolicy: '"+policy+"'}")
 		}
 		claim, xr := object("claim", test.claimPolicy), object("xr", test.xrPolicy)
-		desired := test.reconciler.desiredComposite(claim, test.reconciler.composite("x"), xr)
+		desired := test.reconciler.definition.DesiredComposite(claim, "x", xr)
 		test.reconciler.takeChoices(claim, xr)
 		for field, want := range map[string]string{"compositionRef": test.composition, "compositionRevisionRef": test.revision} {
 			if got := text(claim, "spec", field, "name"); got != want {

@@ -10,9 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -81,7 +78,7 @@ func (r *reconciler) newWork(pass *loop.Pass) *work {
 
 func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	w := r.newWork(pass)
-	w.identify()
+	compose.Identify(w.Object)
 	w.reportResponsiveness()
 	pipeline, err := r.selectPipeline(ctx, w)
 	if err != nil {
@@ -92,7 +89,7 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 		return loop.WithReason(reasonCompose, err)
 	}
 	pass.Poll(pollInterval(pass, outcome))
-	if err := r.status.set(ctx, w, outcome.Composite.Object, pipeline.Legacy()); err != nil {
+	if err := r.status.set(ctx, w, outcome, pipeline.Legacy()); err != nil {
 		return err
 	}
 	if err := w.publish(ctx, outcome); err != nil {
@@ -112,7 +109,7 @@ func (r *reconciler) composeUntilSettled(ctx context.Context, w *work, pipeline 
 			return nil, err
 		}
 		if pipeline.Legacy() {
-			w.patchSelf(outcome.Composite.Object)
+			outcome.PatchSelf(w.Object)
 		}
 		switch err := w.converge(ctx, outcome); {
 		case loop.IsStale(err):
@@ -124,12 +121,6 @@ func (r *reconciler) composeUntilSettled(ctx context.Context, w *work, pipeline 
 			return outcome, err
 		}
 	}
-}
-
-// identify gives a composite resource what its children are labelled with and named after.
-func (w *work) identify() {
-	_ = unstructured.SetNestedField(w.Object.Object, compose.RootName(w.Object), "metadata", "labels", crossplane.LabelComposite)
-	_ = unstructured.SetNestedField(w.Object.Object, compose.NameSeed(w.Object), "metadata", "annotations", compose.AnnotationNameSeed)
 }
 
 func (r *reconciler) selectPipeline(ctx context.Context, w *work) (*compose.Pipeline, error) {

@@ -2,8 +2,6 @@ package composite
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,9 +22,8 @@ func (w *work) secretRef() function.Object {
 }
 
 func (w *work) defaultConnectionSecret(revision *unstructured.Unstructured) {
-	namespace := function.Field[string](revision.Object, "spec", "writeConnectionSecretsToNamespace")
-	if w.isLegacy() && namespace != "" && w.secretRef() == nil {
-		_ = unstructured.SetNestedStringMap(w.Object.Object, map[string]string{"namespace": namespace, "name": string(w.Object.GetUID())}, "spec", secretRefField)
+	if w.isLegacy() {
+		compose.DefaultConnectionSecret(w.Object, function.Field[string](revision.Object, "spec", "writeConnectionSecretsToNamespace"))
 	}
 }
 
@@ -35,10 +32,7 @@ func (w *work) publish(ctx context.Context, outcome *compose.Outcome) error {
 	if !w.isLegacy() {
 		return nil
 	}
-	details := maps.Clone(outcome.Composite.ConnectionDetails)
-	if allowed := w.xr.Definition.ConnectionSecretKeys; len(allowed) > 0 {
-		maps.DeleteFunc(details, func(key string, _ []byte) bool { return !slices.Contains(allowed, key) })
-	}
+	details := outcome.ConnectionDetails(w.xr.Definition.ConnectionSecretKeys)
 	target := w.secretRef()
 	wrote, err := apply.ConnectionSecret(ctx, w.Client, w.Stored(), function.Field[string](target, "namespace"), function.Field[string](target, "name"), details)
 	if wrote {

@@ -98,13 +98,8 @@ func (w *work) confirmIfInDoubt(ctx context.Context) error {
 
 func (w *work) refsOf(outcome *compose.Outcome) []kube.Ref {
 	refs := slices.Clone(w.family.Unreachable)
-	for _, child := range outcome.Children {
-		switch {
-		case child.Action == compose.Apply:
-			refs = append(refs, kube.RefOf(child.Desired))
-		case child.Observed != nil:
-			refs = append(refs, kube.RefOf(child.Observed))
-		}
+	for _, child := range outcome.Referenced() {
+		refs = append(refs, kube.RefOf(child))
 	}
 	return refs
 }

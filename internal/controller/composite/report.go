@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
@@ -16,9 +15,6 @@ import (
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 )
-
-// reservedConditions are not for functions to set.
-var reservedConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeResponsive, "Healthy", "UpToDate"}
 
 func (w *work) reportResponsiveness() {
 	if w.Throttled() {
@@ -31,10 +27,7 @@ func (w *work) reportResponsiveness() {
 
 func (w *work) reportOutcome(outcome *compose.Outcome) {
 	w.SetCondition(outcome.Readiness())
-	// A child can fail and stay ready. This resource did its part, so it is synced, but it still tells.
-	synced := crossplane.True(crossplane.TypeSynced, crossplane.ReasonReconcileSuccess)
-	synced.Message = outcome.Failure()
-	w.SetCondition(synced)
+	w.SetCondition(outcome.Synced())
 }
 
 // reportFunctions passes on the steps' results and conditions, up to the failure if there was one.
@@ -56,28 +49,17 @@ func (w *work) reportFunctions(ctx context.Context, outcome *compose.Outcome, fa
 			w.setCustomCondition(function.Condition{Type: stored.Type, Reason: "FatalError", Message: "A step failed before this condition was set"})
 		}
 	}
-	for _, condition := range slices.Concat(conditionsInStatus(outcome.Composite.Object), outcome.Conditions) {
+	for _, condition := range outcome.WantedConditions() {
 		w.setCustomCondition(condition)
 	}
 }
 
-// conditionsInStatus returns the conditions that a function wrote straight into the desired status.
-func conditionsInStatus(desired function.Object) []function.Condition {
-	var conditions []function.Condition
-	for _, c := range crossplane.ConditionsOf(desired) {
-		conditions = append(conditions, function.Condition{Type: c.Type, Status: function.ConditionStatus(c.Status), Reason: c.Reason, Message: c.Message})
-	}
-	return conditions
-}
-
 func (w *work) setCustomCondition(condition function.Condition) {
-	if condition.Type == "" || slices.Contains(reservedConditions, condition.Type) {
+	custom, allowed := compose.CustomCondition(condition)
+	if !allowed {
 		return
 	}
-	w.SetCondition(crossplane.Condition{
-		Type: condition.Type, Status: metav1.ConditionStatus(cmp.Or(condition.Status, function.ConditionUnknown)),
-		Reason: condition.Reason, Message: condition.Message,
-	})
+	w.SetCondition(custom)
 	shown, _ := w.Status()["claimConditionTypes"].([]any)
 	if condition.Target == function.TargetCompositeAndClaim && w.isLegacy() && !slices.Contains(shown, any(condition.Type)) {
 		w.Status()["claimConditionTypes"] = append(shown, condition.Type)

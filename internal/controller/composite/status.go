@@ -2,21 +2,16 @@ package composite
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
-
-// machineryStatus are the fields of the status that are not a Composition's to write.
-var machineryStatus = []string{"conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt"}
 
 // statusSchema writes a status as the API server would store it, so that comparing with the stored one is exact.
 type statusSchema struct {
@@ -40,24 +35,15 @@ func (s *statusSchema) current(ctx context.Context, w *work) (*xrd.Shape, error)
 }
 
 // set replaces the Composition's part of the status. Under mode Resources, fields stay until they are overwritten.
-func (s *statusSchema) set(ctx context.Context, w *work, desired function.Object, merge bool) error {
+func (s *statusSchema) set(ctx context.Context, w *work, outcome *compose.Outcome, merge bool) error {
 	shape, err := s.current(ctx, w)
 	if err != nil {
 		return err
 	}
-	wanted := function.CopyObject(function.Field[function.Object](desired, "status"))
-	maps.DeleteFunc(wanted, func(field string, _ any) bool { return slices.Contains(machineryStatus, field) })
-
 	status := w.Status()
-	if !merge {
-		maps.DeleteFunc(status, func(field string, _ any) bool {
-			return !slices.Contains(machineryStatus, field) && !writtenByOthers(w.Stored(), field)
-		})
-	}
-	function.Overlay(status, wanted)
+	outcome.WriteStatus(status, func(field string) bool { return merge || writtenByOthers(w.Stored(), field) })
 	if dropped := shape.Conform(function.Object{"status": status}); len(dropped) > 0 {
-		w.Warn(reasonCompose, fmt.Sprintf("The Composition writes %s, which the XRD does not declare, so the API server drops it; add it to the XRD's schema",
-			strings.Join(dropped, ", ")))
+		w.Warn(reasonCompose, compose.UndeclaredWarning(dropped))
 	}
 	return nil
 }
@@ -68,15 +54,4 @@ func writtenByOthers(stored *unstructured.Unstructured, field string) bool {
 		entry, _ := item.(function.Object)
 		return entry["manager"] != fieldManager && entry["subresource"] == "status" && function.Field[function.Object](entry, "fieldsV1", "f:status", "f:"+field) != nil
 	})
-}
-
-// patchSelf applies what mode Resources patched into the composite resource outside its status.
-func (w *work) patchSelf(desired function.Object) {
-	patch := function.Object{}
-	for _, path := range [][]string{{"spec"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
-		if part := function.Field[function.Object](desired, path...); len(part) > 0 {
-			_ = unstructured.SetNestedField(patch, function.CopyObject(part), path...)
-		}
-	}
-	function.Overlay(w.Object.Object, patch)
 }
