@@ -5,6 +5,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,6 +36,14 @@ func (p Position) String() string {
 type Document struct {
 	Position
 	Object *unstructured.Unstructured
+	source source
+}
+
+// A Value is a document of any content, and the place where it starts.
+type Value struct {
+	Position
+	Content any
+	source  source
 }
 
 // A Problem is something that could not be read.
@@ -51,4 +60,13 @@ func (p Problem) Unwrap() error { return p.Err }
 type Set struct {
 	Documents []Document
 	Problems  []Problem
+}
+
+// Err joins the problems, for a caller that cannot do without any document.
+func (s Set) Err() error {
+	all := make([]error, len(s.Problems))
+	for i, problem := range s.Problems {
+		all[i] = problem
+	}
+	return errors.Join(all...)
 }

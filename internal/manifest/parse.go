@@ -24,20 +24,35 @@ var (
 
 // Parse reads the documents in one file's content. A List gives its items.
 func Parse(file string, data []byte) Set {
+	p := &parser{file: file}
+	p.parse(data)
+	return p.found
+}
+
+// ParseValues reads documents that need not be Kubernetes objects. The error joins all problems.
+func ParseValues(file string, data []byte) ([]Value, error) {
+	p := &parser{file: file, anyContent: true}
+	p.parse(data)
+	return p.values, p.found.Err()
+}
+
+func (p *parser) parse(data []byte) {
 	if len(data) > MaxSize {
-		return unreadable(file, fmt.Errorf("it is larger than %d MiB: split it", MaxSize>>20))
+		p.problem(0, fmt.Errorf("it is larger than %d MiB: split it", MaxSize>>20))
+		return
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(data) || strings.ContainsRune(string(data), 0) {
-		return unreadable(file, errors.New("it is not UTF-8, nor UTF-16 with a byte order mark: save it as UTF-8"))
+		p.problem(0, errors.New("it is not UTF-8, nor UTF-16 with a byte order mark: save it as UTF-8"))
+		return
 	}
-	p := &parser{file: file, budget: MaxSize}
+	p.budget = MaxSize
 	for line, text := range split(lineEnds.Replace(string(data))) {
+		p.source = source{first: line, text: text}
 		if !p.parseJSON(line, text) {
 			p.parseYAML(line, text)
 		}
 	}
-	return p.found
 }
 
 // split yields each document and its first line. Parsing them apart keeps a mistake in one from hiding the rest.
@@ -68,6 +83,10 @@ func split(text string) iter.Seq2[int, string] {
 type parser struct {
 	file  string
 	found Set
+	// With anyContent, documents go to values, and found has only the problems.
+	anyContent bool
+	values     []Value
+	source     source
 	// budget is how many more bytes the file may come to, with its aliases written out.
 	budget int
 }
@@ -78,9 +97,13 @@ func (p *parser) problem(line int, err error) {
 
 // addDocument takes a decoded document. itemLines holds the line of each of its items, where they are known.
 func (p *parser) addDocument(line int, value any, itemLines []int) {
-	if deeperThan(value, MaxDepth) {
+	switch {
+	case deeperThan(value, MaxDepth):
 		p.problem(line, errTooDeep)
-	} else if value != nil {
+	case value == nil:
+	case p.anyContent:
+		p.values = append(p.values, Value{Position: Position{File: p.file, Line: line}, Content: value, source: p.source})
+	default:
 		p.addObject(line, value, itemLines)
 	}
 }
@@ -96,7 +119,7 @@ func (p *parser) addObject(line int, value any, itemLines []int) {
 	itemKind, isList := strings.CutSuffix(object.GetKind(), "List")
 	items, hasItems := content["items"].([]any)
 	if !isList || object.GetName() != "" || !hasItems && content["items"] != nil {
-		p.found.Documents = append(p.found.Documents, Document{Position: Position{File: p.file, Line: line}, Object: object})
+		p.found.Documents = append(p.found.Documents, Document{Position: Position{File: p.file, Line: line}, Object: object, source: p.source})
 		return
 	}
 	for i, item := range items {

@@ -13,16 +13,19 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+const stdinName = "standard input"
+
 // Read reads files, directories and Stdin. It fails only for a path that is missing or holds nothing.
 //
 // A directory is read with its subdirectories, in the order of their names. Of its files only .yaml, .yml and .json
-// count, and not those that are hidden, are tests (*.test.yaml) or kustomizations, or hold something other than objects.
+// count, and not those that are hidden, belong to tests (*.test.yaml, *.golden.yaml), are kustomizations, or hold
+// something other than objects.
 func Read(paths []string, stdin io.Reader) (Set, error) {
 	var all Set
 	for _, path := range paths {
 		var found Set
 		if path == Stdin {
-			found = readFrom("standard input", stdin)
+			found = readFrom(stdinName, stdin)
 		} else if info, err := os.Stat(path); err != nil {
 			return Set{}, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		} else if info.IsDir() {
@@ -74,7 +77,8 @@ func isManifestName(name string) bool {
 	name = strings.ToLower(name)
 	extension := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, extension) && stem != "kustomization" && !strings.HasSuffix(stem, ".test")
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, extension) && stem != "kustomization" &&
+		!strings.HasSuffix(stem, ".test") && !strings.HasSuffix(stem, ".golden")
 }
 
 func readFile(path string) Set {
@@ -92,4 +96,22 @@ func readFrom(name string, reader io.Reader) Set {
 		return unreadable(name, err)
 	}
 	return Parse(name, data)
+}
+
+// ReadValues is ParseValues for one file, or for Stdin.
+func ReadValues(path string, stdin io.Reader) ([]Value, error) {
+	name, reader := stdinName, stdin
+	if path != Stdin {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		}
+		defer func() { _ = file.Close() }() // It was only read.
+		name, reader = path, file
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return ParseValues(name, data)
 }
