@@ -7,6 +7,7 @@ import (
 	"context"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,7 @@ type Request struct {
 	// Propagation is set for a deletion that chose a policy.
 	Propagation *metav1.DeletionPropagation
 	DryRun      bool
+	User        authenticationv1.UserInfo
 }
 
 // A Reviewer accepts or refuses writes.

@@ -10,12 +10,13 @@ import (
 	"github.com/monoplane/monoplane/internal/controller/composite"
 	"github.com/monoplane/monoplane/internal/controller/definition"
 	"github.com/monoplane/monoplane/internal/controller/revision"
+	"github.com/monoplane/monoplane/internal/controller/usage"
 	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-// startComposition runs the controllers of XRDs, Compositions, composite resources and claims.
+// startComposition runs the controllers of XRDs, Compositions, composite resources, claims and Usages.
 func (p *Plane) startComposition(ctx context.Context) {
 	log, functions := p.options.Logger, &catalog.Catalog{}
 	claims := func(ctx context.Context, definition xrd.Definition) (func(), error) {
@@ -29,6 +30,7 @@ func (p *Plane) startComposition(ctx context.Context) {
 		return pipeline.Check(ctx, gather.Sources{Client: client, Functions: functions})
 	}
 	p.stops = append(p.stops,
+		usage.Start(ctx, p.client, log),
 		revision.Start(ctx, p.client, log, check),
 		definition.Start(ctx, p.client, log, composite.New(p.client, log, functions).Start, claims))
 }

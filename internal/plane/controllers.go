@@ -30,6 +30,7 @@ func crds() ([]*extv1.CustomResourceDefinition, error) {
 func (p *Plane) Reviewer() admission.Reviewer {
 	return admission.Reviewers{
 		admission.Definitions{Client: p.client},
+		admission.Usages{Client: p.client},
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package v1beta1 serves CompositionRevisions under the older version that Crossplane 1 also has.
+// Package v1beta1 holds EnvironmentConfig, and the older versions of other kinds.
 //
 // +groupName=apiextensions.crossplane.io
 package v1beta1
