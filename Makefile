@@ -1,0 +1,22 @@
+# Without debug information, linking the API server takes half as long.
+LDFLAGS := -s -w
+
+.PHONY: build test lint generate check-generated
+
+build:
+	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
+
+test:
+	scripts/install-tools gotestsum kubectl postgresql
+	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -timeout 45m ./...
+
+lint:
+	scripts/install-tools golangci-lint
+	.tools/golangci-lint/bin/golangci-lint run ./...
+	go vet ./...
+
+generate:
+	go generate ./...
+
+check-generated:
+	scripts/check-generated
