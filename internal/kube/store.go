@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"reflect"
 	"strconv"
 	"sync"
 
@@ -24,6 +25,7 @@ type store struct {
 	mapping Mapping
 	topics  *topics
 	stop    context.CancelFunc
+	relist  chan struct{}
 	startup startup
 
 	mu        sync.RWMutex
@@ -35,7 +37,7 @@ type store struct {
 
 func newStore(kind schema.GroupVersionKind, mapping Mapping, topics *topics) *store {
 	return &store{
-		kind: kind, mapping: mapping, topics: topics, startup: startup{settled: make(chan struct{})},
+		kind: kind, mapping: mapping, topics: topics, relist: make(chan struct{}, 1), startup: startup{settled: make(chan struct{})},
 		entries: map[objectKey]entry{}, indexes: map[*Index]indexed{}, listeners: map[*listener]struct{}{},
 	}
 }
@@ -154,7 +156,13 @@ func (s *store) Replace(items []any, resourceVersion string) error {
 	listed := make(map[objectKey]bool, len(items))
 	for _, item := range items {
 		object := item.(*unstructured.Unstructured)
-		listed[keyOfObject(object)] = true
+		key := keyOfObject(object)
+		listed[key] = true
+		if old := s.entries[key]; old.present() != nil && old.version == versionOf(object) && !reflect.DeepEqual(old.object, object) {
+			// A new schema prunes and defaults the same stored object differently.
+			s.entries[key] = entry{object: object, version: old.version}
+			s.changed(key, old.object, object)
+		}
 		s.put(object)
 	}
 	for key := range s.entries {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -107,29 +108,47 @@ func (c *Client) store(ctx context.Context, kind schema.GroupVersionKind) (*stor
 func (c *connection) startWatching(store *store) {
 	ctx, cancel := context.WithCancel(c.lifetime)
 	store.stop = cancel
+	go func() {
+		for ctx.Err() == nil {
+			var reflecting sync.WaitGroup
+			sameSchema, schemaChanged := context.WithCancel(ctx)
+			reflecting.Go(func() { c.reflector(store).RunWithContext(sameSchema) })
+			select {
+			case <-store.relist:
+			case <-ctx.Done():
+			}
+			schemaChanged()
+			reflecting.Wait()
+		}
+		store.startup.fail(context.Canceled)
+	}()
+}
+
+func (c *connection) reflector(store *store) *cache.Reflector {
 	resource, started := c.dynamic.Resource(store.mapping.Resource), time.Now()
+	var watches atomic.Int64
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// Never an older view than the last one, as "0" would allow.
 			options.ResourceVersion = ""
 			list, err := resource.List(ctx, options)
-			if err != nil && (!apierrors.IsNotFound(err) || time.Since(started) > newKindGrace) {
+			if err != nil && ctx.Err() == nil && (!apierrors.IsNotFound(err) || time.Since(started) > newKindGrace) {
 				store.startup.fail(err)
 			}
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			// The first watch may have begun just before the API server took up a new schema, and been ended for that.
+			if watches.Add(1) == 2 && store.mapping.crd != "" {
+				return nil, apierrors.NewResourceExpired("the kind's schema may have changed")
+			}
 			return resource.Watch(ctx, options)
 		},
 	}
-	reflector := cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{
+	return cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{
 		Name:    store.kind.String(),
 		Backoff: &wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 5 * time.Second},
 	})
-	go func() {
-		reflector.RunWithContext(ctx)
-		store.startup.fail(context.Canceled)
-	}()
 }
 
 // listThenWatch opts out of streamed lists, which wait a second for a new kind's watch cache and hide their errors.
@@ -137,7 +156,8 @@ type listThenWatch struct{ *cache.ListWatch }
 
 func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
-// crdChanged drops the stores of the versions that a CRD no longer serves.
+// crdChanged drops the stores of the versions that a CRD no longer serves. The others list again if its spec changed:
+// an open watch goes on pruning by the old schema, and an object written back from it would lose the added fields.
 func (c *connection) crdChanged(before, after *unstructured.Unstructured) {
 	if before == nil {
 		return
@@ -150,6 +170,11 @@ func (c *connection) crdChanged(before, after *unstructured.Unstructured) {
 		}
 		if _, served := servedBy(after, kind); !served || after.GetUID() != before.GetUID() {
 			dropped = append(dropped, store)
+		} else if after.GetGeneration() != before.GetGeneration() {
+			select {
+			case store.relist <- struct{}{}:
+			default:
+			}
 		}
 	}
 	c.mu.RUnlock()
