@@ -35,6 +35,9 @@ func Object(ctx context.Context, client *kube.Client, manager string, desired, l
 		if isCurrent(stamped, live, manager) {
 			return live, nil
 		}
+		if live, err = takeOver(ctx, client, manager, stamped, live); err != nil {
+			return nil, err
+		}
 		stamped.SetUID(live.GetUID())
 		stamped.SetResourceVersion(live.GetResourceVersion())
 	} else {
