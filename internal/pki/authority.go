@@ -1,7 +1,7 @@
 // Package pki is a plane's certificate authority, and the keys kept beside it.
 //
-// Create makes or loads the authority in a folder; Load only loads. The Authority then issues client
-// and serving certificates. Nothing here reads a clock: callers pass the time.
+// Create makes or loads the authority in a folder; Load only loads; Keep is for one stored elsewhere.
+// The Authority then issues client and serving certificates. Nothing here reads a clock: callers pass the time.
 package pki
 
 import (
@@ -73,16 +73,7 @@ func Create(folder string, now time.Time) (*Authority, error) {
 	if authority.certificate != nil && !due(authority.certificate, now) {
 		return authority, nil
 	}
-	template := &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "Monoplane"},
-		NotBefore:             now.Add(-clockSkew),
-		NotAfter:              now.Add(authorityLifetime),
-		KeyUsage:              x509.KeyUsageCertSign,
-		IsCA:                  true,
-		BasicConstraintsValid: true,
-		MaxPathLenZero:        true,
-	}
-	signed, err := x509.CreateCertificate(rand.Reader, template, template, authority.key.Public(), authority.key)
+	signed, err := selfSign("Monoplane", authority.key, now)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +81,19 @@ func Create(folder string, now time.Time) (*Authority, error) {
 		return nil, err
 	}
 	return Load(folder)
+}
+
+func selfSign(name string, key crypto.Signer, now time.Time) ([]byte, error) {
+	template := &x509.Certificate{
+		Subject:               pkix.Name{CommonName: name},
+		NotBefore:             now.Add(-clockSkew),
+		NotAfter:              now.Add(authorityLifetime),
+		KeyUsage:              x509.KeyUsageCertSign,
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+		MaxPathLenZero:        true,
+	}
+	return x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 }
 
 // Certificate returns the authority's own certificate, as PEM.

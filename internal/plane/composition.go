@@ -4,7 +4,6 @@ import (
 	"context"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
-	"github.com/monoplane/monoplane/internal/catalog"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/controller/claim"
 	"github.com/monoplane/monoplane/internal/controller/composite"
@@ -18,7 +17,7 @@ import (
 
 // startComposition runs the controllers of XRDs, Compositions, composite resources, claims and Usages.
 func (p *Plane) startComposition(ctx context.Context) {
-	log, functions := p.options.Logger, &catalog.Catalog{}
+	log, functions := p.options.Logger, p.functions
 	claims := func(ctx context.Context, definition xrd.Definition) (func(), error) {
 		return claim.Start(ctx, p.client, log, definition), nil
 	}

@@ -37,6 +37,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 // startControllers runs each controller with p.client, and adds what waits for it to p.stops.
 // One that changes external systems also adds to p.changes.
 func (p *Plane) startControllers(ctx context.Context) error {
+	p.startFunctions(ctx)
 	p.startComposition(ctx)
 	return p.startProviders(ctx)
 }

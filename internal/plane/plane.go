@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/monoplane/monoplane/internal/catalog"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -34,6 +35,8 @@ type Plane struct {
 	options Options
 	config  *rest.Config
 	client  *kube.Client
+	// functions is shared by all that runs or checks a pipeline.
+	functions *catalog.Catalog
 
 	cancel context.CancelFunc
 	// stops wait for controllers, whose context has ended, to finish and record what they were doing.
@@ -62,7 +65,7 @@ func Install(ctx context.Context, config *rest.Config, options Options) (*Plane,
 	if err != nil {
 		return nil, err
 	}
-	return &Plane{options: options, config: config, client: client, cancel: func() {}}, nil
+	return &Plane{options: options, config: config, client: client, functions: catalog.New(Namespace), cancel: func() {}}, nil
 }
 
 // Start runs the controllers until Stop, which must be called even if Start fails.
@@ -83,7 +86,10 @@ func (p *Plane) Stop() {
 }
 
 // Close ends the plane's watches. The reviewer needs them for as long as the API server takes writes.
-func (p *Plane) Close() { p.client.Close() }
+func (p *Plane) Close() {
+	p.functions.Connections.Close()
+	p.client.Close()
+}
 
 // ExternalChanges describes the creates, updates and deletes that are under way in external systems.
 func (p *Plane) ExternalChanges() []string {

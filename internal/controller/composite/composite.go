@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/monoplane/monoplane/internal/compose"
+	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -150,7 +151,7 @@ func (r *reconciler) compose(ctx context.Context, w *work, pipeline *compose.Pip
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := compose.Run(ctx, pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions})
+		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions})
 		if err != nil {
 			w.reportFunctions(ctx, outcome, err)
 			return nil, err

@@ -1,0 +1,408 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: functions.pkg.crossplane.io
+spec:
+  group: pkg.crossplane.io
+  names:
+    categories:
+    - crossplane
+    - pkg
+    kind: Function
+    listKind: FunctionList
+    plural: functions
+    singular: function
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Installed')].status
+      name: INSTALLED
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].status
+      name: HEALTHY
+      type: string
+    - jsonPath: .spec.package
+      name: PACKAGE
+      type: string
+    - jsonPath: .status.builtIn
+      name: BUILT-IN
+      type: string
+    - jsonPath: .status.endpoint
+      name: ENDPOINT
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: A Function gives pipeline steps a name to call.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The package. A Function with the annotation monoplane.dev/endpoint
+              needs none.
+            properties:
+              commonAnnotations:
+                additionalProperties:
+                  type: string
+                description: Annotations for the objects that the package brings.
+                type: object
+              commonLabels:
+                additionalProperties:
+                  type: string
+                description: Labels for the objects that the package brings.
+                type: object
+              controllerConfigRef:
+                description: The ControllerConfig, which in Crossplane 1 came before
+                  runtimeConfigRef.
+                properties:
+                  name:
+                    description: The object's name.
+                    type: string
+                required:
+                - name
+                type: object
+              ignoreCrossplaneConstraints:
+                default: false
+                description: Install the package even if it asks for another version
+                  of Crossplane.
+                type: boolean
+              package:
+                description: The package's OCI reference, with a tag or digest.
+                type: string
+              packagePullPolicy:
+                default: IfNotPresent
+                description: When to pull the package.
+                enum:
+                - IfNotPresent
+                - Always
+                - Never
+                type: string
+              packagePullSecrets:
+                description: Secrets in the plane's namespace that hold credentials
+                  for the registry.
+                items:
+                  description: A NameReference points at a cluster-scoped object.
+                  properties:
+                    name:
+                      description: The object's name.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              revisionActivationPolicy:
+                default: Automatic
+                description: Whether a new revision takes over by itself.
+                enum:
+                - Automatic
+                - Manual
+                type: string
+              revisionHistoryLimit:
+                default: 1
+                description: How many inactive revisions to keep; 0 keeps all.
+                format: int64
+                type: integer
+              runtimeConfigRef:
+                default:
+                  name: default
+                description: The settings of the program's process.
+                properties:
+                  apiVersion:
+                    default: pkg.crossplane.io/v1beta1
+                    description: The config's group and version.
+                    type: string
+                  kind:
+                    default: DeploymentRuntimeConfig
+                    description: The config's kind.
+                    type: string
+                  name:
+                    description: The config's name.
+                    type: string
+                required:
+                - name
+                type: object
+              skipDependencyResolution:
+                default: false
+                description: Leave the package's dependencies for someone else to
+                  install.
+                type: boolean
+            type: object
+          status:
+            description: What answers for the Function, and whether it is well.
+            properties:
+              builtIn:
+                description: The built-in function that stands in for the package.
+                type: string
+              conditions:
+                description: What is known about the object, one entry a type.
+                items:
+                  description: A Condition is one aspect of an object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that this condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause, as one word for programs to match.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: The aspect, such as Ready or Synced.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              currentIdentifier:
+                description: The value of spec.package that this status describes.
+                type: string
+              currentRevision:
+                description: The name of the revision in use, if the package was pulled.
+                type: string
+              endpoint:
+                description: Where the running function is called.
+                type: string
+              resolvedPackage:
+                description: The reference that was pulled, if one was.
+                type: string
+              tlsServerSecretName:
+                description: The Secret in the plane's namespace that holds the certificate
+                  for the running function to serve.
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Installed')].status
+      name: INSTALLED
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].status
+      name: HEALTHY
+      type: string
+    - jsonPath: .spec.package
+      name: PACKAGE
+      type: string
+    - jsonPath: .status.builtIn
+      name: BUILT-IN
+      type: string
+    - jsonPath: .status.endpoint
+      name: ENDPOINT
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: A Function gives pipeline steps a name to call. This version
+          is the same as v1.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The package. A Function with the annotation monoplane.dev/endpoint
+              needs none.
+            properties:
+              commonAnnotations:
+                additionalProperties:
+                  type: string
+                description: Annotations for the objects that the package brings.
+                type: object
+              commonLabels:
+                additionalProperties:
+                  type: string
+                description: Labels for the objects that the package brings.
+                type: object
+              controllerConfigRef:
+                description: The ControllerConfig, which in Crossplane 1 came before
+                  runtimeConfigRef.
+                properties:
+                  name:
+                    description: The object's name.
+                    type: string
+                required:
+                - name
+                type: object
+              ignoreCrossplaneConstraints:
+                default: false
+                description: Install the package even if it asks for another version
+                  of Crossplane.
+                type: boolean
+              package:
+                description: The package's OCI reference, with a tag or digest.
+                type: string
+              packagePullPolicy:
+                default: IfNotPresent
+                description: When to pull the package.
+                enum:
+                - IfNotPresent
+                - Always
+                - Never
+                type: string
+              packagePullSecrets:
+                description: Secrets in the plane's namespace that hold credentials
+                  for the registry.
+                items:
+                  description: A NameReference points at a cluster-scoped object.
+                  properties:
+                    name:
+                      description: The object's name.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              revisionActivationPolicy:
+                default: Automatic
+                description: Whether a new revision takes over by itself.
+                enum:
+                - Automatic
+                - Manual
+                type: string
+              revisionHistoryLimit:
+                default: 1
+                description: How many inactive revisions to keep; 0 keeps all.
+                format: int64
+                type: integer
+              runtimeConfigRef:
+                default:
+                  name: default
+                description: The settings of the program's process.
+                properties:
+                  apiVersion:
+                    default: pkg.crossplane.io/v1beta1
+                    description: The config's group and version.
+                    type: string
+                  kind:
+                    default: DeploymentRuntimeConfig
+                    description: The config's kind.
+                    type: string
+                  name:
+                    description: The config's name.
+                    type: string
+                required:
+                - name
+                type: object
+              skipDependencyResolution:
+                default: false
+                description: Leave the package's dependencies for someone else to
+                  install.
+                type: boolean
+            type: object
+          status:
+            description: What answers for the Function, and whether it is well.
+            properties:
+              builtIn:
+                description: The built-in function that stands in for the package.
+                type: string
+              conditions:
+                description: What is known about the object, one entry a type.
+                items:
+                  description: A Condition is one aspect of an object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that this condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause, as one word for programs to match.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: The aspect, such as Ready or Synced.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              currentIdentifier:
+                description: The value of spec.package that this status describes.
+                type: string
+              currentRevision:
+                description: The name of the revision in use, if the package was pulled.
+                type: string
+              endpoint:
+                description: Where the running function is called.
+                type: string
+              resolvedPackage:
+                description: The reference that was pulled, if one was.
+                type: string
+              tlsServerSecretName:
+                description: The Secret in the plane's namespace that holds the certificate
+                  for the running function to serve.
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
