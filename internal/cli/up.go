@@ -78,28 +78,15 @@ func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err e
 	if u.options.Manifests, err = manifest.Read(u.files, in); err != nil {
 		return err
 	}
+	return up.Run(ctx, u.options, stopSignals(), func(url string) error { return u.announce(out, url) })
+}
+
+func stopSignals() <-chan os.Signal {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	ctx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
-	go func() {
-		<-signals
-		interrupt()
-	}()
-
-	running, err := up.Start(ctx, u.options)
-	if ctx.Err() != nil && err != nil {
-		return nil //nolint:nilerr // The start failed because the user ended it.
-	} else if err != nil {
-		return err
-	}
-	if err = u.announce(out, running.URL()); err == nil {
-		select {
-		case <-ctx.Done():
-		case err = <-running.Failed():
-		}
-	}
-	return errors.Join(err, up.Shutdown(running, signals, u.options.Plane.Logger))
+	// Ctrl-C also ends whatever the log is piped into. Writing to it must not kill a plane that is finishing a change.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signals
 }
 
 func (u *upCommand) announce(out io.Writer, url string) error {

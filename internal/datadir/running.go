@@ -31,7 +31,7 @@ func (d Dir) Announce() (withdraw func() error, err error) {
 	}
 	sum := sha256.Sum256([]byte(resolved))
 	pointer := filepath.Join(home.join(pointers), hex.EncodeToString(sum[:8]))
-	return func() error { return os.Remove(pointer) }, WriteFile(pointer, []byte(d))
+	return func() error { return os.RemoveAll(pointer) }, WriteFile(pointer, []byte(d))
 }
 
 // Running returns the directory of this user's running plane, or "" if there is none.

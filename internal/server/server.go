@@ -30,7 +30,7 @@ import (
 const (
 	startTimeout = 5 * time.Minute
 	// stopTimeout bounds the wait for clients that keep a request open. What was acknowledged is on disk already.
-	stopTimeout = 1500 * time.Millisecond
+	stopTimeout = time.Second
 )
 
 // Options say where a server keeps its data and listens.

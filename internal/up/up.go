@@ -1,6 +1,6 @@
 // Package up runs a whole control plane in one process: the embedded API server, and the plane on top of it.
 //
-// Start returns once it serves. Stop takes it down in the order that loses nothing.
+// Run starts the parts in the order that leaves no write unreviewed, and stops them in the order that loses nothing.
 package up
 
 import (
@@ -31,90 +31,95 @@ type Options struct {
 	Manifests manifest.Set
 }
 
-// A ControlPlane is a running API server with its controllers.
-type ControlPlane struct {
+type controlPlane struct {
+	options   Options
+	libraries logs.Libraries
 	server    *server.Server
 	plane     *plane.Plane
-	libraries logs.Libraries
 	// undo holds a step for each thing that was started, in the order of starting.
 	undo []func() error
 }
 
-// Start brings a control plane up. The context bounds only the start.
-func Start(ctx context.Context, options Options) (*ControlPlane, error) {
-	c := &ControlPlane{libraries: logs.Capture(options.Plane.Logger)}
-	if err := c.start(ctx, options); err != nil {
-		return nil, errors.Join(err, c.Stop())
-	}
-	return c, nil
+func newControlPlane(options Options) *controlPlane {
+	return &controlPlane{options: options, libraries: logs.Capture(options.Plane.Logger)}
 }
 
-func (c *ControlPlane) start(ctx context.Context, options Options) (err error) {
-	logger := options.Plane.Logger
-	if options.Plane.LocalRoot == "" {
-		options.Plane.LocalRoot = options.Dir.Local()
-	}
-	if options.Plane.LocalRoot, err = filepath.Abs(options.Plane.LocalRoot); err != nil {
-		return err
-	}
-	unlock, err := options.Dir.Lock(ctx)
+// start must be followed by stop, even if it fails. The context bounds only the start.
+func (c *controlPlane) start(ctx context.Context) error {
+	unlock, err := c.options.Dir.Lock(ctx)
 	if err != nil {
 		return err
 	}
 	c.undo = append(c.undo, unlock)
+	if err := c.startServer(ctx); err != nil {
+		return err
+	}
+	if err := c.startPlane(ctx); err != nil {
+		return err
+	}
+	if len(c.options.Manifests.Documents)+len(c.options.Manifests.Problems) > 0 {
+		c.applyManifests(ctx)
+	}
+	return nil
+}
 
+func (c *controlPlane) startServer(ctx context.Context) (err error) {
+	logger := c.options.Plane.Logger
 	c.server, err = server.Start(ctx, server.Options{
-		Dir: options.Dir, Bind: options.Bind, Port: options.Port,
+		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port,
 		Metrics: plane.Metrics(), Clock: clock.RealClock{}, Logger: logger, Libraries: c.libraries.Logger(),
 	})
 	if err != nil {
 		return err
 	}
 	c.undo = append(c.undo, c.server.Stop)
-	if withdraw, err := options.Dir.Announce(); err != nil {
+	if withdraw, err := c.options.Dir.Announce(); err != nil {
 		logger.Debug("Client commands need KUBECONFIG to find this plane", "err", err)
 	} else {
 		c.undo = append(c.undo, withdraw)
 	}
+	return nil
+}
 
-	if c.plane, err = plane.Install(ctx, c.server.Config(), options.Plane); err != nil {
+func (c *controlPlane) startPlane(ctx context.Context) (err error) {
+	options := c.options.Plane
+	if options.LocalRoot == "" {
+		options.LocalRoot = c.options.Dir.Local()
+	}
+	if options.LocalRoot, err = filepath.Abs(options.LocalRoot); err != nil {
+		return err
+	}
+	if c.plane, err = plane.Install(ctx, c.server.Config(), options); err != nil {
 		return err
 	}
 	c.undo = append(c.undo, func() error { c.plane.Stop(); return nil })
 	if err := c.server.Open(c.plane.Reviewer()); err != nil {
 		return err
 	}
-	if err := c.plane.Start(ctx); err != nil {
-		return err
-	}
-	if len(options.Manifests.Documents)+len(options.Manifests.Problems) > 0 {
-		c.applyManifests(ctx, options)
-	}
-	return nil
+	return c.plane.Start(ctx)
 }
 
-func (c *ControlPlane) applyManifests(ctx context.Context, options Options) {
+func (c *controlPlane) applyManifests(ctx context.Context) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	logger := c.options.Plane.Logger
 	var applying sync.WaitGroup
 	applying.Go(func() {
-		if err := seed.Apply(ctx, c.server.Config(), options.Manifests, options.Dir.Applied(), options.Plane.Logger); err != nil {
-			options.Plane.Logger.Error("Cannot apply manifests", "err", err)
+		if err := seed.Apply(ctx, c.server.Config(), c.options.Manifests, c.options.Dir.Applied(), logger); err != nil {
+			logger.Error("Cannot apply manifests", "err", err)
 		}
 	})
 	c.undo = append(c.undo, func() error { cancel(); applying.Wait(); return nil })
 }
 
-// URL is where clients on this machine reach the plane.
-func (c *ControlPlane) URL() string { return c.server.URL() }
+func (c *controlPlane) externalChanges() []string {
+	if c.plane == nil {
+		return nil
+	}
+	return c.plane.ExternalChanges()
+}
 
-// Failed delivers the reason if the API server stops by itself.
-func (c *ControlPlane) Failed() <-chan error { return c.server.Failed() }
-
-// ExternalChanges describes what Stop is waiting for.
-func (c *ControlPlane) ExternalChanges() []string { return c.plane.ExternalChanges() }
-
-// Stop ends the controllers, waits for external changes to finish and be recorded, and then ends the API server.
-func (c *ControlPlane) Stop() error {
+// stop ends the controllers, waits for external changes to finish and be recorded, and then ends the API server.
+func (c *controlPlane) stop() error {
 	c.libraries.Hush()
 	var errs []error
 	for _, undo := range slices.Backward(c.undo) {

@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestUpPage runs the shell commands in docs/running.md, the first of which starts the plane.
+func TestUpPage(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(repository, "docs", "running.md"))
+	noError(t, err)
+	page := string(text)
+	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1)
+	args, ok := strings.CutPrefix(blocks[0][1], "monoplane up")
+	if !ok {
+		t.Fatalf("the page starts with %s", blocks[0][1])
+	}
+	p := startPlane(t, strings.Fields(args)...)
+	for _, block := range blocks[1:] {
+		_, err := runProgram(isolatedEnv(p.home), "cd\n"+block[1], "sh", "-e")
+		noError(t, err)
+	}
+
+	for _, command := range []string{"up", "kubeconfig"} {
+		help, err := p.monoplane(command, "--help")
+		noError(t, err)
+		for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(help, -1) {
+			if flag != "--help" && !strings.Contains(page, "`"+flag) {
+				t.Errorf("the page leaves out %s %s", command, flag)
+			}
+		}
+	}
+	metrics := p.metrics(t)
+	for _, name := range []string{"monoplane_reconcile_total", "apiserver_request_total", "workqueue_depth"} {
+		if wantText(t, page, "`"+name+"`"); metrics[name] == nil {
+			t.Errorf("%s is not served", name)
+		}
+	}
+}
