@@ -12,6 +12,8 @@ import (
 	"github.com/monoplane/monoplane/internal/function/autoready"
 	"github.com/monoplane/monoplane/internal/function/environmentconfigs"
 	"github.com/monoplane/monoplane/internal/function/extraresources"
+	"github.com/monoplane/monoplane/internal/function/gotemplating"
+	"github.com/monoplane/monoplane/internal/function/kro"
 	"github.com/monoplane/monoplane/internal/function/patchandtransform"
 	"github.com/monoplane/monoplane/internal/function/sequencer"
 )
@@ -20,6 +22,8 @@ var functions = map[string]function.Function{
 	"function-auto-ready":          autoready.Function{},
 	"function-environment-configs": environmentconfigs.Function{},
 	"function-extra-resources":     extraresources.Function{},
+	"function-kro":                 kro.Function{},
+	"function-go-templating":       gotemplating.Function{},
 	"function-sequencer":           sequencer.Function{},
 	"function-patch-and-transform": patchandtransform.Function{},
 }

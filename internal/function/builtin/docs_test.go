@@ -14,7 +14,7 @@ var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
 
 // TestDocumentedExamplesCompile reads each YAML block of a page as the spec of a Composition.
 func TestDocumentedExamplesCompile(t *testing.T) {
-	for _, page := range []string{"auto-ready", "environment-configs", "extra-resources", "patch-and-transform", "sequencer"} {
+	for _, page := range []string{"auto-ready", "environment-configs", "extra-resources", "go-templating", "patch-and-transform", "sequencer"} {
 		t.Run(page, func(t *testing.T) {
 			blocks := yamlBlock.FindAllStringSubmatch(read(t, "../../../docs/functions/"+page+".md"), -1)
 			if len(blocks) == 0 {

@@ -3,6 +3,9 @@
 function-auto-ready:
   deployment-scaled-to-zero:
     desired.resources.zero.ready: READY_TRUE
+function-go-templating:
+  extra-resources-labels-in-namespace:
+    requirements.resources.m.namespace: yard
 function-patch-and-transform:
   math-clamp-fraction:
     desired.resources.a.resource.spec: {max: 10, min: 0}
