@@ -119,6 +119,11 @@ type PipelineRun struct {
 // resources. The run is never nil: after an error, it has what the steps returned up to there.
 func (p *Pipeline) Run(ctx context.Context, start *function.Request, sources Sources) (*PipelineRun, error) {
 	run := &PipelineRun{Context: start.Context, Held: map[string]string{}, Outputs: map[string]function.Object{}}
+	// The first step gets an empty desired state and context, not absent ones: a template can index only the former.
+	run.Desired.Resources = map[string]function.Resource{}
+	if run.Context == nil {
+		run.Context = function.Object{}
+	}
 	for _, step := range p.steps {
 		request := &function.Request{Observed: start.Observed, Desired: run.Desired, Context: run.Context, RequiredResources: start.RequiredResources}
 		response, err := step.run(ctx, request, sources)

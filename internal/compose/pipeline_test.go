@@ -77,10 +77,11 @@ func TestRequirementsAreAnswered(t *testing.T) {
 		t.Fatal(err)
 	}
 	credentials := map[string]map[string][]byte{"key": {"from": []byte("ns/s")}}
+	empty := function.State{Resources: map[string]function.Resource{}}
 	want := []*function.Request{
-		{Credentials: credentials, RequiredResources: map[string][]function.Object{"declared": {x}}},
+		{Desired: empty, Context: function.Object{}, Credentials: credentials, RequiredResources: map[string][]function.Object{"declared": {x}}},
 		{
-			Credentials: credentials, Context: function.Object{"calls": int64(1)},
+			Desired: empty, Credentials: credentials, Context: function.Object{"calls": int64(1)},
 			RequiredResources: map[string][]function.Object{"declared": {x}, "hit": {x}, "miss": nil},
 			ExtraResources:    map[string][]function.Object{"old": {x}},
 			RequiredSchemas:   map[string]function.Object{"schema": {"title": "Thing"}},
