@@ -18,7 +18,7 @@ var syntaxError = regexp.MustCompile(`(?s)^(?:error converting YAML to JSON: )?y
 func (p *parser) parseYAML(first int, text string) {
 	root, err := parseTree(text)
 	if err != nil {
-		p.syntaxProblem(first, err)
+		p.syntaxProblem(first, text, err)
 		return
 	}
 	if root == nil {
@@ -35,7 +35,7 @@ func (p *parser) parseYAML(first int, text string) {
 
 	var value any
 	if err := kubeyaml.Unmarshal([]byte(text), &value); err != nil {
-		p.syntaxProblem(first, err)
+		p.syntaxProblem(first, text, err)
 		return
 	}
 	var itemLines []int
@@ -68,14 +68,27 @@ func parseTree(text string) (*yaml.Node, error) {
 }
 
 // syntaxProblem turns a line in the document into a line in the file.
-func (p *parser) syntaxProblem(first int, err error) {
+func (p *parser) syntaxProblem(first int, text string, err error) {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	if parts == nil {
 		p.problem(first, err)
 		return
 	}
 	line, _ := strconv.Atoi(parts[1]) // Zero if the parser named none.
-	p.problem(first+max(line, 1)-1, fmt.Errorf("this is not valid YAML: %s", parts[2]))
+	p.problem(first+max(line, 1)-1, fmt.Errorf("this is not valid YAML: %s%s", parts[2], hint(text)))
+}
+
+// hint names what a pasted document often has wrong, and the parser's message does not reveal.
+func hint(text string) string {
+	switch text = "\n" + text; {
+	case strings.Contains(text, "\n```"):
+		return " (remove the Markdown fences around it)"
+	case strings.Contains(text, "\u00a0"):
+		return " (it has no-break spaces, which YAML does not count as spaces)"
+	case strings.Contains(text, "\n\t"):
+		return " (indent with spaces, not tabs)"
+	}
+	return ""
 }
 
 // A treeCheck finds repeated keys, and refuses a document that is too deep or that aliases would blow up.
