@@ -47,13 +47,38 @@ func (l *look) checkUnnamedCreate(ctx context.Context) error {
 		}
 	}
 	named := l.annotation(crossplane.AnnotationExternalName) != "" && l.pass.Object.GetDeletionTimestamp() == nil
-	if l.createPending() && !named {
+	switch {
+	case l.createPending() && !named:
 		return l.unknownOutcome()
-	}
-	if interrupted {
-		l.record.Phase = state.Reserved // Whatever the user has named is adopted like anything else.
+	case interrupted && !l.createPending():
+		l.record.Phase = state.Reserved // The user has checked that nothing was made.
 	}
 	return nil
+}
+
+// awaitsName reports whether a create may have made something whose name only the user can tell.
+func (l *look) awaitsName() bool {
+	return l.kind.NamedByProvider && !l.owns() && l.record.Phase != state.Reserved && l.createPending()
+}
+
+// recoverNamed takes over what the user has named after an interrupted create. It needs the same leave
+// as any adoption, but keeps the passwords that went into the create.
+func (l *look) recoverNamed(ctx context.Context, found observation) error {
+	if !found.Exists {
+		return l.unknownOutcome()
+	}
+	if err := l.checkAvailable(ctx, found); err != nil {
+		return err
+	}
+	if err := l.save(ctx); err != nil {
+		return err
+	}
+	if l.record.Released {
+		if err := l.store.Forget(ctx, l.record); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(l.begin(ctx, state.Exists), loop.ErrStale) // It was observed without those passwords.
 }
 
 func (l *look) unknownOutcome() error {
@@ -110,9 +135,6 @@ func (l *look) create(ctx context.Context) error {
 	}
 	if !l.policy.allows(resource.ActionCreate) {
 		return l.missing()
-	}
-	if l.kind.NamedByProvider && l.identity != "" && !l.owns() && l.createPending() {
-		return l.unknownOutcome() // The name that was given is not that of what the create made.
 	}
 	if err := l.checkAvailable(ctx, observation{}); err != nil {
 		return err

@@ -61,6 +61,9 @@ func (l *look) converge(ctx context.Context, found observation) (bool, error) {
 		}
 		return false, nil
 	}
+	if l.awaitsName() {
+		return false, loop.WithReason(reasonCannotInitialize, l.recoverNamed(ctx, found))
+	}
 	if l.holds() && l.record.Place.Identity != l.identity {
 		if left, err := l.leaveFormer(ctx, found); !left {
 			return true, err

@@ -35,6 +35,9 @@ func managedSchema(kind external.Kind, namespaced bool) extv1.JSONSchemaProps {
 	spec := merged(kind.Spec, block("managed", namespaced))
 	forProvider := spec.Properties["forProvider"]
 	forProvider.Type = "object"
+	if !slices.Contains(spec.Required, "forProvider") {
+		spec.Required = append(spec.Required, "forProvider")
+	}
 
 	// A required field may come from initProvider, and is not needed to observe, so a rule stands in.
 	for _, field := range forProvider.Required {

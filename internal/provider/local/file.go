@@ -2,7 +2,6 @@ package local
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -150,9 +149,18 @@ func (files) Update(_ context.Context, d *disk, r fileResource, _ external.Diff)
 	})
 }
 
+// temporary is always the same name, so that what a crash left behind is cleared by the next write or delete.
+func (w wantedFile) temporary() string {
+	sum := sha256.Sum256([]byte(w.name()))
+	return ".monoplane-" + hex.EncodeToString(sum[:8])
+}
+
 // write fills a temporary file and then gives it its name, so no reader sees half of it.
 func (w wantedFile) write(folder *os.Root, defaultMode fs.FileMode, publish func(from, to string) error) error {
-	temporary := ".monoplane-" + rand.Text()
+	temporary := w.temporary()
+	if err := ignoreMissing(folder.Remove(temporary)); err != nil {
+		return err
+	}
 	file, err := folder.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, secretFileMode)
 	if err != nil {
 		return err
@@ -172,5 +180,10 @@ func (files) Delete(_ context.Context, d *disk, r fileResource) error {
 	if err != nil {
 		return err
 	}
-	return ignoreMissing(d.in(want.place, false, func(folder *os.Root) error { return folder.Remove(want.name()) }))
+	return ignoreMissing(d.in(want.place, false, func(folder *os.Root) error {
+		if err := ignoreMissing(folder.Remove(want.temporary())); err != nil {
+			return err
+		}
+		return folder.Remove(want.name())
+	}))
 }
