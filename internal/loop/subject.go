@@ -77,6 +77,10 @@ func (l *Loop) process(ctx context.Context, key types.NamespacedName, priority i
 		err = pass.run(ctx)
 		again = pass.again
 		recordPass(l.spec.Name, time.Since(started), err)
+		if kube.IsGone(pass.stored) {
+			// The pass removed the last finalizer, and its own writes wake nothing.
+			l.enqueue(key, priorityRoutine, 0)
+		}
 	}
 	subject.tracker.End()
 
