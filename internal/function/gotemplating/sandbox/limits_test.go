@@ -56,6 +56,7 @@ func TestRunawayTemplatesStop(t *testing.T) {
 		{"doubling recursion", `{{ define "a" }}{{ if . }}{{ template "a" (sub . 1) }}{{ include "a" (sub . 1) }}{{ end }}{{ end }}{{ template "a" 60 }}`, errSteps},
 		{"nested blocks", strings.Repeat("{{ if 1 }}", 9000) + strings.Repeat("{{ end }}", 9000), errNesting},
 		{"many actions", strings.Repeat("{{ if 1 }}", 100_000), errSource},
+		{"many variables", "{{ list " + strings.Repeat("($a := 1) ", 100_000) + "}}", errSource},
 		{"a long text", strings.Repeat("a", 3*mebibyte), errSource},
 
 		{"output", megabyte + `{{ range 100 }}{{ $s }}{{ end }}`, errOutput},

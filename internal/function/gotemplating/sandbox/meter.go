@@ -13,6 +13,8 @@ const (
 
 	maxSource  = 2 * mebibyte
 	maxActions = 20_000
+	// maxVariables counts each $. The parser finds a variable by going through all the others.
+	maxVariables = 50_000
 
 	// A step is about a tenth of a microsecond of work. Unlike time, steps give the same verdict on a busy machine.
 	maxSteps = 10_000_000
@@ -39,7 +41,7 @@ func (e limitError) Error() string { return string(e) }
 func limitf(format string, args ...any) error { return limitError(fmt.Sprintf(format, args...)) }
 
 var (
-	errSource     = limitf("the template is past the limit of %d MiB or %d actions; split it between steps", maxSource/mebibyte, maxActions)
+	errSource     = limitf("the template is past the limit of %d MiB, %d actions or %d $ signs; split it between steps", maxSource/mebibyte, maxActions, maxVariables)
 	errSteps      = limitf("the template does more work than the limit of %d million steps; look for a runaway loop", maxSteps/1_000_000)
 	errTime       = limitf("it ran for longer than the limit of %s", maxTime)
 	errMemory     = limitf("the template makes more data than the limit of %d MiB; look for a value that grows in a loop", maxMemory/mebibyte)

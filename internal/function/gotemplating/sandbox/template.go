@@ -71,7 +71,7 @@ func checkSource(text, left string) error {
 	if left == "" {
 		left = "{{"
 	}
-	if len(text) > maxSource || strings.Count(text, left) > maxActions {
+	if len(text) > maxSource || strings.Count(text, left) > maxActions || strings.Count(text, "$") > maxVariables {
 		return errSource
 	}
 	return nil

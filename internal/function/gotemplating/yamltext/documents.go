@@ -51,6 +51,8 @@ type reader struct {
 	documents int
 	current   string
 	size      expansion
+	// aliased is the size of the documents with aliases, including what a repeated key then overwrites.
+	aliased expansion
 }
 
 // readJSON reads objects for as long as they are JSON, and returns the rest.
@@ -111,7 +113,7 @@ func (r *reader) readDocument(text string) error {
 		if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 			return withoutQuotes(err)
 		}
-		if err := new(expansion).add(&root, 0); err != nil {
+		if err := r.aliased.add(&root, 0); err != nil {
 			return err
 		}
 	}

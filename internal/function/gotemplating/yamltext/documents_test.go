@@ -59,6 +59,7 @@ func TestFaultsAreNamedAndNeverQuoted(t *testing.T) {
 		{`{"a": 1e999}`, "infinite"},
 		{"a: &hunter2 [*hunter2]", "200 levels"},
 		{bomb, "500000 values"},
+		{strings.Repeat("a: &a ["+strings.Repeat("1,", 2000)+"]\n"+strings.Repeat("b: *a\n", 50)+"---\n", 20), "500000 values"},
 		{"a: &a !!binary " + strings.Repeat("aGkh", 250_000) + "\nb: [" + strings.Repeat("*a,", 100_000) + "]", "16 MiB"},
 		{"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "200 levels"},
 		{"a: " + strings.Repeat("[", 400_000), "exceeded max depth"},
