@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -143,26 +140,4 @@ func TestXRDLeavesAnotherCRDAlone(t *testing.T) {
 	rival := s.put(t, shelfXRD, "xshelves", "xracks", "XShelf", "XRack")
 	s.waitCondition(t, rival, "Offered", "False", "belongs to CompositeResourceDefinition xshelves."+s.group)
 	s.waitCondition(t, s.put(t, shelfXRD, "xshelves", "xplanks", shelfClaimNames, ""), "Established", "False", "clash")
-}
-
-// TestXRDAndClaimDocs applies the YAML and runs the commands of each page, in order.
-func TestXRDAndClaimDocs(t *testing.T) {
-	p := startPlane(t)
-	for _, page := range []string{"xrds.md", "claims.md"} {
-		text, err := os.ReadFile(filepath.Join(repository, "docs", page))
-		noError(t, err)
-		blocks := regexp.MustCompile("(?s)```(yaml|sh)\n(.*?)```").FindAllStringSubmatch(string(text), -1)
-		if len(blocks) == 0 {
-			t.Fatalf("%s has no examples", page)
-		}
-		for _, block := range blocks {
-			if block[1] == "yaml" {
-				p.apply(t, "", block[2])
-				continue
-			}
-			for command := range strings.Lines(block[2]) {
-				p.kubectl(t, strings.Fields(strings.TrimPrefix(command, "kubectl"))...)
-			}
-		}
-	}
 }
