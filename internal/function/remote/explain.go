@@ -23,6 +23,9 @@ func (e *callError) Unwrap() error { return e.cause }
 // passingDetail matches what differs from one try to the next, and so would make a status that never settles.
 var passingDetail = regexp.MustCompile(`(read|write) tcp \S+ (read|write): |current time \S+ is `)
 
+// hangUp matches the ways in which one and the same refusal shows, by which side was quicker.
+var hangUp = regexp.MustCompile(`preface|remote error: tls|transport: failed to write|^broken pipe$`)
+
 func (c *Connection) explain(err error) error {
 	detail := passingDetail.ReplaceAllString(status.Convert(err).Message(), "")
 	var message string
@@ -51,9 +54,9 @@ func (c *Connection) explainUnavailable(detail string) string {
 		return fmt.Sprintf(`does not speak TLS; %s, or annotate the Function %s: "true"`, serveOurs, pkg.AnnotationInsecure)
 	case strings.Contains(detail, "connection refused"):
 		return "refuses the connection; start the function, or correct its endpoint"
-	case strings.Contains(detail, "server preface") && c.target.Insecure:
+	case hangUp.MatchString(detail) && c.target.Insecure:
 		return "hangs up on plaintext; start it with --insecure, or call it over TLS"
-	case strings.Contains(detail, "server preface"), strings.Contains(detail, "remote error: tls"):
+	case hangUp.MatchString(detail):
 		return "hangs up on the plane's certificate; " + serveOurs
 	}
 	return "cannot be reached: " + detail

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
+	"github.com/monoplane/monoplane/internal/function"
+	"github.com/monoplane/monoplane/internal/function/builtin"
+)
+
+func manifest(source string, annotations ...string) *pkg.Function {
+	installed := &pkg.Function{}
+	installed.Spec.Package, installed.Annotations = source, map[string]string{}
+	for _, annotation := range annotations {
+		key, value, _ := strings.Cut(annotation, "=")
+		installed.Annotations[key] = value
+	}
+	return installed
+}
+
+func TestChoose(t *testing.T) {
+	const (
+		ready    = "function-auto-ready"
+		contrib  = "crossplane-contrib/" + ready
+		endpoint = pkg.AnnotationEndpoint + "=localhost:1"
+		vouched  = pkg.AnnotationBuiltIn + "=true"
+		optedOut = pkg.AnnotationBuiltIn + "=false"
+	)
+	standIn := Choice{BuiltIn: ready}
+	for _, c := range []struct {
+		installed *pkg.Function
+		want      Choice
+		fault     string
+	}{
+		{installed: nil, want: Choice{BuiltIn: "function-sequencer"}},
+		{installed: manifest(contrib + ":v0.1.0"), want: standIn},
+		{installed: manifest("example.crossplane.io/" + contrib + ":v0.7.99@sha256:00"), want: standIn},
+		{installed: manifest("example.upbound.io/upbound/" + ready + ":v0.6.0"), want: standIn},
+		{installed: manifest(contrib + ":v0.8.0"), fault: "v0.8.0 is not a release from v0.1.0 to v0.7.x"},
+		{installed: manifest(contrib + ":v0.7.0-rc.1"), fault: "not a release"},
+		{installed: manifest(contrib + ":v0"), fault: "not a release"},
+		{installed: manifest(contrib + ":latest"), fault: "not a release"},
+		{installed: manifest(contrib + "@sha256:00"), fault: "no version tag"},
+		{installed: manifest("localhost:5000/" + contrib + ":v0.7.0"), fault: "not from the registry"},
+		{installed: manifest("example.crossplane.io.example/" + contrib + ":v0.7.0"), fault: "not from the registry"},
+		{installed: manifest("example.upbound.io/acme/" + ready + ":v0.7.0"), fault: "not from the registry"},
+		{installed: manifest("acme/" + contrib + ":v0.7.0"), fault: "not from the registry"},
+		{installed: manifest("crossplane-contrib/function-kcl:v0.1.0"), fault: "is not built in"},
+		{installed: manifest(""), fault: "no spec.package"},
+		{installed: manifest(contrib+":v0.7.0", optedOut), fault: pkg.AnnotationEndpoint},
+		{installed: manifest(contrib+":v0.7.0", pkg.AnnotationBuiltIn+"=no"), fault: `write "true" or "false"`},
+		{installed: manifest("mirror.example/all/"+ready+"@sha256:00", vouched), want: standIn},
+		{installed: manifest("acme/function-kcl:v1.0.0", vouched), fault: "names none of"},
+		{installed: manifest(contrib+":v0.7.0", endpoint), want: Choice{Endpoint: "localhost:1"}},
+		{installed: manifest("", endpoint, optedOut, pkg.AnnotationInsecure+"=true"), want: Choice{Endpoint: "localhost:1", Insecure: true}},
+		{installed: manifest(contrib+":v0.7.0", endpoint, vouched), want: Choice{BuiltIn: ready, Endpoint: "localhost:1"}},
+		{installed: manifest(contrib+":v0.7.0", annotationRuntime+"=Development"), want: standIn},
+	} {
+		got, err := Choose("function-sequencer", c.installed)
+		if got != c.want || (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
+			t.Errorf("%+v: got %+v and %v, want %+v and %q", c.installed, got, err, c.want, c.fault)
+		}
+	}
+}
+
+func TestChooseOfflineHeedsTheDevelopmentRuntime(t *testing.T) {
+	const source, development = "crossplane-contrib/function-sequencer:v0.6.0", annotationRuntime + "=Development"
+	for installed, want := range map[*pkg.Function]Choice{
+		manifest(source, annotationRuntime+"=Docker"):                             {BuiltIn: "function-sequencer"},
+		manifest(source, development):                                             {Endpoint: "localhost:9443", Insecure: true},
+		manifest(source, development, annotationDevelopmentTarget+"=localhost:1"): {Endpoint: "localhost:1", Insecure: true},
+	} {
+		if got, err := ChooseOffline("a", installed); got != want || err != nil {
+			t.Errorf("%v: got %+v and %v, want %+v", installed.Annotations, got, err, want)
+		}
+	}
+}
+
+func TestInputsThatNeedTheImageGoToTheEndpoint(t *testing.T) {
+	inline, files := function.Object{"source": "Inline"}, function.Object{"source": "FileSystem"}
+	choice := Choice{BuiltIn: "function-go-templating"}
+	if _, err := choice.For(files); err == nil || !strings.Contains(err.Error(), pkg.AnnotationEndpoint) {
+		t.Errorf("without an endpoint, got %v", err)
+	}
+	choice.Endpoint = "localhost:1"
+	if found, err := choice.For(files); found != nil || err != nil {
+		t.Errorf("for files, got %v and %v", found, err)
+	}
+	if found, err := choice.For(inline); found == nil || err != nil {
+		t.Errorf("for an inline template, got %v and %v", found, err)
+	}
+}
+
+func TestEveryBuiltInHasItsRangeInTheDocs(t *testing.T) {
+	page, err := os.ReadFile("../../docs/functions/README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range builtin.Names() {
+		row := fmt.Sprintf("| [%s](%s.md) | %s to %s.x |", name, strings.TrimPrefix(name, "function-"), oldestRelease, newestMinor[name])
+		if !strings.Contains(string(page), row) {
+			t.Errorf("the page lacks %s", row)
+		}
+	}
+}
