@@ -7,6 +7,7 @@
 package state
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -76,11 +77,14 @@ func decode(data map[string][]byte, content any) error {
 // write creates a Secret, or replaces the one that was read if nobody has changed it since.
 // It does nothing if the content is the same.
 func (s Store) write(ctx context.Context, read *unstructured.Unstructured, name, secretType, about string, content any) (*unstructured.Unstructured, error) {
-	encoded, err := json.Marshal(content)
-	if err != nil {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false) // Escaped, a page of HTML could outgrow a Secret.
+	if err := encoder.Encode(content); err != nil {
 		return nil, err
 	}
-	if read != nil && string(kube.SecretData(read)[keyContent]) == string(encoded) {
+	encoded := buffer.Bytes()
+	if read != nil && bytes.Equal(kube.SecretData(read)[keyContent], encoded) {
 		return read, nil
 	}
 	secret := &unstructured.Unstructured{Object: map[string]any{"type": secretType, "data": map[string]any{
