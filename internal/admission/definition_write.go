@@ -94,26 +94,33 @@ func (d Definitions) losses(ctx context.Context, live, next *extv1.CustomResourc
 	return losses, nil
 }
 
-// validateCRD runs the API server's own checks.
 func validateCRD(ctx context.Context, crd *extv1.CustomResourceDefinition) error {
-	crd = crd.DeepCopy()
-	crd.OwnerReferences = nil // An XRD that is being created may have no UID yet.
-	extv1.SetObjectDefaults_CustomResourceDefinition(crd)
-	var internal apiextensions.CustomResourceDefinition
-	if err := extv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, &internal, nil); err != nil {
-		return err
-	}
 	var causes []string
-	for _, problem := range validation.ValidateCustomResourceDefinition(ctx, &internal) {
-		// Where all versions agree, the checks speak of fields that only an older API of CRDs had.
-		problem.Field = strings.Replace(problem.Field, "spec.validation.", "spec.versions[*].schema.", 1)
-		if kind := reflect.ValueOf(problem.BadValue).Kind(); kind == reflect.Slice || kind == reflect.Struct || kind == reflect.Pointer {
-			problem.BadValue = field.OmitValueType{}
-		}
+	for _, problem := range CRDProblems(ctx, crd) {
 		causes = append(causes, problem.Error())
 	}
 	if len(causes) == 0 {
 		return nil
 	}
 	return errors.New("CRD " + crd.Name + " would be invalid: " + strings.Join(causes, "; "))
+}
+
+// CRDProblems runs the API server's own checks on a CRD that is to be created.
+func CRDProblems(ctx context.Context, crd *extv1.CustomResourceDefinition) field.ErrorList {
+	crd = crd.DeepCopy()
+	crd.OwnerReferences = nil // An XRD that is being created may have no UID yet.
+	extv1.SetObjectDefaults_CustomResourceDefinition(crd)
+	var internal apiextensions.CustomResourceDefinition
+	if err := extv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, &internal, nil); err != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error())}
+	}
+	problems := validation.ValidateCustomResourceDefinition(ctx, &internal)
+	for _, problem := range problems {
+		// Where all versions agree, the checks speak of fields that only an older API of CRDs had.
+		problem.Field = strings.Replace(problem.Field, "spec.validation.", "spec.versions[*].schema.", 1)
+		if kind := reflect.ValueOf(problem.BadValue).Kind(); kind == reflect.Slice || kind == reflect.Struct || kind == reflect.Pointer {
+			problem.BadValue = field.OmitValueType{}
+		}
+	}
+	return problems
 }

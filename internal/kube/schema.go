@@ -82,18 +82,25 @@ func (b *builtInKinds) schema(ctx context.Context, kind schema.GroupVersionKind)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schema of %s: %w", kind.Kind, err)
 	}
+	found := SchemaIn(document, kind)
+	if found != nil {
+		b.schemas.Store(kind, found)
+	}
+	return found, nil
+}
+
+// SchemaIn returns a kind's schema from an OpenAPI v3 document, with no references left in it, or nil.
+func SchemaIn(document map[string]any, kind schema.GroupVersionKind) map[string]any {
 	definitions := mapAt(document, "components", "schemas")
 	for name := range definitions {
 		kinds, _ := mapAt(definitions, name)["x-kubernetes-group-version-kind"].([]any)
 		for _, item := range kinds {
 			if k, _ := item.(map[string]any); k["group"] == kind.Group && k["version"] == kind.Version && k["kind"] == kind.Kind {
-				inlined := inline(definitions[name], definitions, []string{name}).(map[string]any)
-				b.schemas.Store(kind, inlined)
-				return inlined, nil
+				return inline(definitions[name], definitions, []string{name}).(map[string]any)
 			}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // inline replaces references by what they name. One that leads back into itself becomes a free-form object.

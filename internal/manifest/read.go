@@ -13,7 +13,16 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-const stdinName = "standard input"
+// NameOf returns what messages call a path.
+func NameOf(path string) string {
+	if path == Stdin {
+		return "standard input"
+	}
+	return path
+}
+
+// ErrEmpty matches the error for a path that is there, but holds nothing.
+var ErrEmpty = errors.New("holds no manifests")
 
 // Read reads files, directories and Stdin. It fails only for a path that is missing or holds nothing.
 //
@@ -25,7 +34,7 @@ func Read(paths []string, stdin io.Reader) (Set, error) {
 	for _, path := range paths {
 		var found Set
 		if path == Stdin {
-			found = readFrom(stdinName, stdin)
+			found = readFrom(NameOf(path), stdin)
 		} else if info, err := os.Stat(path); err != nil {
 			return Set{}, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		} else if info.IsDir() {
@@ -34,7 +43,7 @@ func Read(paths []string, stdin io.Reader) (Set, error) {
 			found = readFile(path)
 		}
 		if len(found.Documents)+len(found.Problems) == 0 {
-			return Set{}, fmt.Errorf("%s holds no manifests", path)
+			return Set{}, fmt.Errorf("%s %w", NameOf(path), ErrEmpty)
 		}
 		all.add(found)
 	}
@@ -100,14 +109,14 @@ func readFrom(name string, reader io.Reader) Set {
 
 // ReadValues is ParseValues for one file, or for Stdin.
 func ReadValues(path string, stdin io.Reader) ([]Value, error) {
-	name, reader := stdinName, stdin
+	name, reader := NameOf(path), stdin
 	if path != Stdin {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 		defer func() { _ = file.Close() }() // It was only read.
-		name, reader = path, file
+		reader = file
 	}
 	data, err := io.ReadAll(io.LimitReader(reader, MaxSize+1))
 	if err != nil {

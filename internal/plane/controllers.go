@@ -9,14 +9,17 @@ import (
 	"github.com/monoplane/monoplane/internal/admission"
 )
 
-// crds returns the kinds that every plane serves.
-func crds() ([]*extv1.CustomResourceDefinition, error) {
-	sources := []func() ([]*extv1.CustomResourceDefinition, error){
+// CRDSources returns what makes the kinds that every plane serves.
+func CRDSources() []func() ([]*extv1.CustomResourceDefinition, error) {
+	return []func() ([]*extv1.CustomResourceDefinition, error){
 		api.CRDs,
 		providerCRDs,
 	}
+}
+
+func crds() ([]*extv1.CustomResourceDefinition, error) {
 	var all []*extv1.CustomResourceDefinition
-	for _, source := range sources {
+	for _, source := range CRDSources() {
 		more, err := source()
 		if err != nil {
 			return nil, err
@@ -30,6 +33,7 @@ func crds() ([]*extv1.CustomResourceDefinition, error) {
 func (p *Plane) Reviewer() admission.Reviewer {
 	return admission.Reviewers{
 		admission.Definitions{Client: p.client},
+		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
 	}
 }

@@ -31,6 +31,9 @@ func NewShape(openAPI map[string]any) (*Shape, error) {
 	return &Shape{structural: structural}, nil
 }
 
+// Structural returns the schema as the API server's validators take it.
+func (s *Shape) Structural() *schema.Structural { return s.structural }
+
 // Conform changes an object into what the API server would store, and returns the paths of the fields it dropped.
 func (s *Shape) Conform(object map[string]any) (dropped []string) {
 	dropped = pruning.PruneWithOptions(object, s.structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})

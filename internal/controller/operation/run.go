@@ -45,7 +45,7 @@ func (c *Controller) run(ctx context.Context, pass *loop.Pass, operation *ops.Op
 	if err != nil {
 		return err
 	}
-	desired, err := desiredResources(ctx, sources, run)
+	desired, err := run.Unowned(ctx, sources)
 	if err != nil {
 		return err
 	}
