@@ -28,6 +28,7 @@ func Main(args []string) int {
 		return fmt.Errorf("%w: see '%s --help'", err, command.CommandPath())
 	})
 	root.AddCommand(newUp(), newKubectl(), newKubeconfig(), newVersion())
+	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {

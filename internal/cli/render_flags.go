@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/monoplane/monoplane/internal/function"
+	"github.com/monoplane/monoplane/internal/manifest"
+	"github.com/monoplane/monoplane/internal/offline/kinds"
+	"github.com/monoplane/monoplane/internal/offline/render"
+)
+
+// pairs is a repeatable flag of KEY=VALUE. Values may hold commas, which pflag's own map would split at.
+type pairs map[string]string
+
+func (p pairs) Set(text string) error {
+	key, value, found := strings.Cut(text, "=")
+	if !found || key == "" {
+		return errors.New("write it as KEY=VALUE")
+	}
+	p[key] = value
+	return nil
+}
+
+func (pairs) String() string { return "" }
+func (pairs) Type() string   { return "KEY=VALUE" }
+
+// functionFlags are those of every command that calls functions.
+type functionFlags struct {
+	annotations pairs
+	timeout     time.Duration
+}
+
+func (f *functionFlags) addTo(command *cobra.Command) {
+	f.annotations = pairs{}
+	command.Flags().VarP(f.annotations, "function-annotations", "a", "an annotation for every Function; repeatable")
+	command.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "how long the functions may take")
+}
+
+// pipelineFlags are those of the commands that run a pipeline.
+type pipelineFlags struct {
+	functionFlags
+	include                     render.Include
+	required, extra             []string
+	schemas, credentials        string
+	contextFiles, contextValues pairs
+}
+
+func (p *pipelineFlags) addTo(command *cobra.Command) {
+	p.functionFlags.addTo(command)
+	p.contextFiles, p.contextValues = pairs{}, pairs{}
+	flags := command.Flags()
+	flags.BoolVarP(&p.include.Results, "include-function-results", "r", false, "print the steps' messages too, each as a Result")
+	flags.BoolVarP(&p.include.Context, "include-context", "c", false, "print the last step's context too")
+	flags.StringArrayVarP(&p.required, "required-resources", "e", nil, "a `path` with the resources that steps may ask for; repeatable")
+	flags.StringVarP(&p.schemas, "required-schemas", "s", "", "a `path` with OpenAPI v3 documents, CRDs or XRDs, for steps that ask for schemas")
+	flags.StringVar(&p.credentials, "function-credentials", "", "a `path` with the Secrets that steps name")
+	flags.Var(p.contextFiles, "context-files", "a `KEY=FILE` of JSON or YAML for the first step's context; repeatable")
+	flags.Var(p.contextValues, "context-values", "a value in JSON or YAML for the first step's context, which wins over a file; repeatable")
+	refuseFlags(command, "the engine is part of this program", "crossplane-version=", "crossplane-image=", "crossplane-binary=", "crossplane-docker-network=")
+	refuseFlags(command, "no package is pulled or built; give Functions as the last argument", "cache-dir=", "max-concurrency=", "project-file,f=")
+}
+
+// world reads what the flags name. Definitions and Functions that lie among the platform's documents count too.
+func (p *pipelineFlags) world(files *render.Files, platform []manifest.Document, functions []string) *render.World {
+	world := &render.World{
+		Kinds:     kinds.New(),
+		Functions: render.NewFunctions(slices.Concat(platform, files.Documents(functions...)), p.annotations),
+		Required:  files.Objects(slices.Concat(p.required, p.extra)...),
+		Secrets:   files.Objects(p.credentials),
+		Context:   function.Object{},
+	}
+	files.Learn(world.Kinds, platform)
+	files.Schemas(world.Kinds, p.schemas)
+	for key, path := range p.contextFiles {
+		world.Context[key] = files.Value(path)
+	}
+	for key, text := range p.contextValues {
+		world.Context[key] = files.Literal("--context-values "+key, text)
+	}
+	return world
+}
+
+func printManifests(out io.Writer, objects []*unstructured.Unstructured) error {
+	text, err := manifest.Format(objects)
+	if err == nil {
+		_, err = io.WriteString(out, text)
+	}
+	return err
+}
+
+// tell prints on standard error, where a pipe does not carry it along.
+func tell(command *cobra.Command, label string, lines []string) {
+	for _, line := range lines {
+		command.PrintErrln(label + ": " + line)
+	}
+}
+
+// arguments is cobra.RangeArgs with the usage in its error.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments; the usage is: %s", command.UseLine())
+		}
+		return nil
+	}
+}
