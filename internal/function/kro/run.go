@@ -86,25 +86,27 @@ func (r *run) visit(node *graph.Node) (outcome, error) {
 		result, err = r.render(node)
 	}
 	if expression.IsPending(err) {
-		return r.hold(node, outcome{waiting, "waiting for " + err.Error()})
+		return r.hold(node, pendingIn(node, err))
 	}
 	return result, err
+}
+
+// pendingIn names the node, since those that need it give the same reason.
+func pendingIn(node *graph.Node, err error) outcome {
+	return outcome{waiting, fmt.Sprintf("waiting for a value in %s, %v", node.ID, err)}
 }
 
 // admit says whether a node is to be, and whether all that it needs is ready.
 func (r *run) admit(node *graph.Node) (outcome, error) {
 	needs := r.worstOf(node.Needs)
-	if needs.state == excluded {
-		return needs, nil
-	}
-	if r.worstOf(node.Deciders).state != ready {
+	if needs.state == excluded || r.worstOf(node.Deciders).state != ready {
 		return needs, nil
 	}
 	for i, condition := range node.IncludeWhen {
 		holds, err := condition.Holds(r.Meter, r.Variables)
 		switch {
 		case expression.IsPending(err):
-			pending := outcome{waiting, fmt.Sprintf("waiting for includeWhen[%d]: %v", i, err)}
+			pending := pendingIn(node, fmt.Errorf("includeWhen[%d]: %w", i, err))
 			if len(node.Deciders) == 0 {
 				pending.state = undecided
 			}
