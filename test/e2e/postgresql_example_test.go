@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/test/postgres"
@@ -144,10 +143,15 @@ func TestPostgreSQLClaimsSurviveKill(t *testing.T) {
 		t.Fatalf("%d claims name %q, but the server has the databases %q and the roles %q", count, names, databases, roles)
 	}
 
-	noError(t, p.resource(t, claims[0]).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
-	waitSQL(t, server, "postgres", "SELECT count(*) < "+strconv.Itoa(count)+" FROM pg_database", "t")
+	for _, claim := range claims[:count/5] {
+		p.delete(t, claim)
+	}
+	waitSQL(t, server, "postgres", "SELECT count(*) < "+strconv.Itoa(count)+" FROM pg_database WHERE datname LIKE 'db-%'", "t")
 	p.kill()
 	p.start(t)
+	for _, claim := range claims[count/5:] {
+		p.delete(t, claim)
+	}
 	for _, claim := range claims {
 		p.waitGone(t, claim)
 	}
