@@ -49,7 +49,7 @@ func (c chores) waitMade(t *testing.T, owner *unstructured.Unstructured, want in
 	eventually(t, func() error {
 		made = c.list(t, operationsVersion, "Operation", "", "team=a,ops.crossplane.io/"+strings.ToLower(owner.GetKind())+"="+owner.GetName())
 		if len(made) != want {
-			return fmt.Errorf("%s has %d Operations, want %d:\n%s", nameOf(owner), len(made), want, asYAML(c.get(t, owner)))
+			return fmt.Errorf("%s has %d Operations, want %d", nameOf(owner), len(made), want)
 		}
 		return nil
 	})
