@@ -15,11 +15,14 @@ import (
 	extclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"k8s.io/client-go/util/retry"
 )
 
@@ -55,9 +58,13 @@ func installCRDs(ctx context.Context, config *rest.Config, definitions []*extv1.
 	group, ctx := errgroup.WithContext(ctx)
 	for _, definition := range definitions {
 		group.Go(func() error {
-			err := retry.RetryOnConflict(retry.DefaultBackoff, func() error { return writeCRD(ctx, crds, definition) })
+			var stored *extv1.CustomResourceDefinition
+			err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+				stored, err = writeCRD(ctx, crds, definition)
+				return err
+			})
 			if err == nil {
-				err = awaitEstablished(ctx, crds, definition.Name)
+				err = awaitEstablished(ctx, crds, stored)
 			}
 			if err != nil {
 				return fmt.Errorf("cannot install CustomResourceDefinition %s: %w", definition.Name, err)
@@ -68,10 +75,10 @@ func installCRDs(ctx context.Context, config *rest.Config, definitions []*extv1.
 	return group.Wait()
 }
 
-func writeCRD(ctx context.Context, crds extclient.CustomResourceDefinitionInterface, definition *extv1.CustomResourceDefinition) error {
+func writeCRD(ctx context.Context, crds extclient.CustomResourceDefinitionInterface, definition *extv1.CustomResourceDefinition) (*extv1.CustomResourceDefinition, error) {
 	encoded, err := json.Marshal(definition)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sum := sha256.Sum256(encoded)
 	digest := hex.EncodeToString(sum[:])
@@ -81,29 +88,43 @@ func writeCRD(ctx context.Context, crds extclient.CustomResourceDefinitionInterf
 	case apierrors.IsNotFound(err):
 		created := definition.DeepCopy()
 		metav1.SetMetaDataAnnotation(&created.ObjectMeta, digestAnnotation, digest)
-		_, err = crds.Create(ctx, created, metav1.CreateOptions{})
+		return crds.Create(ctx, created, metav1.CreateOptions{})
 	case err == nil && stored.Annotations[digestAnnotation] != digest:
 		stored.Spec = definition.Spec
 		stored.Labels = labels.Merge(stored.Labels, definition.Labels)
 		stored.Annotations = labels.Merge(stored.Annotations, definition.Annotations)
 		stored.Annotations[digestAnnotation] = digest
-		_, err = crds.Update(ctx, stored, metav1.UpdateOptions{})
+		return crds.Update(ctx, stored, metav1.UpdateOptions{})
 	}
+	return stored, err
+}
+
+func awaitEstablished(ctx context.Context, crds extclient.CustomResourceDefinitionInterface, stored *extv1.CustomResourceDefinition) error {
+	if done, err := established(stored); done || err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, establishTimeout)
+	defer cancel()
+	changes := &cache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, stored.Name).String()
+		return crds.Watch(ctx, options)
+	}}
+	_, err := watchtools.Until(ctx, stored.ResourceVersion, changes, func(event watch.Event) (bool, error) {
+		crd, ok := event.Object.(*extv1.CustomResourceDefinition)
+		if !ok {
+			return false, apierrors.FromObject(event.Object)
+		}
+		return established(crd)
+	})
 	return err
 }
 
-func awaitEstablished(ctx context.Context, crds extclient.CustomResourceDefinitionInterface, name string) error {
-	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, establishTimeout, true, func(ctx context.Context) (bool, error) {
-		stored, err := crds.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return false, err
-		}
-		if apihelpers.IsCRDConditionTrue(stored, extv1.Established) {
-			return true, nil
-		}
-		if names := apihelpers.FindCRDCondition(stored, extv1.NamesAccepted); names != nil && names.Status == extv1.ConditionFalse {
-			return false, fmt.Errorf("its names were refused: %s", names.Message)
-		}
-		return false, nil
-	})
+func established(crd *extv1.CustomResourceDefinition) (bool, error) {
+	if apihelpers.IsCRDConditionTrue(crd, extv1.Established) {
+		return true, nil
+	}
+	if names := apihelpers.FindCRDCondition(crd, extv1.NamesAccepted); names != nil && names.Status == extv1.ConditionFalse {
+		return false, fmt.Errorf("its names were refused: %s", names.Message)
+	}
+	return false, nil
 }

@@ -264,3 +264,18 @@ func BenchmarkUpStop(b *testing.B) {
 		watch.Stop()
 	}
 }
+
+func TestUpUpdatesOnlyTheKindsThatChanged(t *testing.T) {
+	p := startPlane(t)
+	// As an earlier version would have left it.
+	crd := objectRef("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "compositions.apiextensions.crossplane.io")
+	p.patch(t, crd, "{metadata: {annotations: {monoplane.dev/installed-digest: earlier, note: kept}}, spec: {names: {categories: [earlier]}}}")
+	p.settledWrites(t)
+	p.restart(t)
+	if crd = p.get(t, crd); strings.Contains(fieldOf(crd, "spec", "names"), "earlier") || crd.GetAnnotations()["note"] != "kept" {
+		t.Errorf("got names %s and annotations %v", fieldOf(crd, "spec", "names"), crd.GetAnnotations())
+	}
+	if writes := p.writes(t); writes["PUT customresourcedefinitions"] != 1 {
+		t.Errorf("the restart wrote %v", writes)
+	}
+}
