@@ -84,7 +84,7 @@ func (v *validateCommand) print(out io.Writer, verdicts []validate.Verdict, unre
 			if finding.Warning {
 				mark, what = "!", "warning"
 			}
-			fmt.Fprintf(&report, "[%s] %s %s %s : %s (%s)\n", mark, finding.Source, what, subject, finding.Message, finding.Position)
+			fmt.Fprintf(&report, "[%s] %s %s %s : %s (%s)\n", mark, finding.Source, what, subject, oneLine(finding.Message), finding.Position)
 		}
 		switch {
 		case !verdict.Known:
@@ -105,4 +105,9 @@ func (v *validateCommand) print(out io.Writer, verdicts []validate.Verdict, unre
 		return errReported
 	}
 	return err
+}
+
+// oneLine leaves out the lines in which CEL draws the place of an error, so that each finding can be grepped.
+func oneLine(message string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(message, "\n"), func(line string) bool { return strings.HasPrefix(line, " | ") }), " ")
 }

@@ -2,6 +2,7 @@ package plane
 
 import (
 	"context"
+	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -9,24 +10,23 @@ import (
 	"github.com/monoplane/monoplane/internal/admission"
 )
 
-// CRDSources returns what makes the kinds that every plane serves.
-func CRDSources() []func() ([]*extv1.CustomResourceDefinition, error) {
-	return []func() ([]*extv1.CustomResourceDefinition, error){
-		api.CRDs,
-		providerCRDs,
+// crds returns the kinds that every plane serves.
+func crds() ([]*extv1.CustomResourceDefinition, error) {
+	own, err := api.CRDs()
+	if err != nil {
+		return nil, err
 	}
+	provided, err := providerCRDs()
+	return append(own, provided...), err
 }
 
-func crds() ([]*extv1.CustomResourceDefinition, error) {
-	var all []*extv1.CustomResourceDefinition
-	for _, source := range CRDSources() {
-		more, err := source()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, more...)
+// CRDsOf returns the kinds that every plane serves in one API group.
+func CRDsOf(group string) ([]*extv1.CustomResourceDefinition, error) {
+	if own, err := api.CRDsOf(group); len(own) > 0 || err != nil {
+		return own, err
 	}
-	return all, nil
+	provided, err := providerCRDs()
+	return slices.DeleteFunc(provided, func(crd *extv1.CustomResourceDefinition) bool { return crd.Spec.Group != group }), err
 }
 
 // Reviewer returns what must accept a write before it is stored.
@@ -35,6 +35,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Definitions{Client: p.client},
 		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
+		admission.OwnNamespace{Name: Namespace},
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,9 +96,9 @@ func describe(unknown []string, invalid field.ErrorList) []Problem {
 
 func checkCRD(ctx context.Context, object *unstructured.Unstructured) []Problem {
 	crd := &extv1.CustomResourceDefinition{}
-	unknown, err := stock.Decode(object, crd)
-	if err != nil {
-		return describe(unknown, field.ErrorList{stock.DecodingProblem(err)})
+	unknown, invalid := stock.Decode(object.Object, crd)
+	if len(invalid) > 0 {
+		return describe(unknown, invalid)
 	}
 	crd.Status = extv1.CustomResourceDefinitionStatus{}
 	return describe(unknown, admission.CRDProblems(ctx, crd))
@@ -166,11 +165,9 @@ func newRules(crd *extv1.CustomResourceDefinition, declared extv1.CustomResource
 }
 
 func (r *rules) check(ctx context.Context, object *unstructured.Unstructured) []Problem {
-	_, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object.Object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
-	if err != nil {
-		problem := stock.DecodingProblem(err)
-		problem.Field = strings.TrimSuffix("metadata."+problem.Field, ".")
-		return describe(nil, field.ErrorList{problem})
+	unknown, invalid := stock.Decode(map[string]any{"metadata": object.Object["metadata"]}, &metav1.PartialObjectMetadata{})
+	if len(invalid) > 0 {
+		return describe(unknown, invalid)
 	}
 	unknown = append(unknown, r.shape.Conform(object.Object)...)
 	problems := describe(unknown, r.plain.Validate(ctx, object))

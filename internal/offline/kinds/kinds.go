@@ -33,18 +33,8 @@ func New() *Set {
 	return &Set{given: customKinds{}, definitions: map[schema.GroupKind]xrd.Definition{}}
 }
 
-// own holds the plane's kinds in parts, so that a lookup reads no more of them than it must.
-var own = sync.OnceValue(func() (parts []func() (customKinds, error)) {
-	for _, source := range plane.CRDSources() {
-		parts = append(parts, sync.OnceValues(func() (customKinds, error) {
-			crds, err := source()
-			part := customKinds{}
-			part.add(crds...)
-			return part, err
-		}))
-	}
-	return parts
-})
+// own holds the plane's kinds as customKinds by group, each read when it is first asked for.
+var own sync.Map
 
 // IsXRD reports whether an object is a CompositeResourceDefinition of any version.
 func IsXRD(object *unstructured.Unstructured) bool {
@@ -152,13 +142,17 @@ func (s *Set) custom(kind schema.GroupKind) (*customKind, error) {
 	if found := s.given[kind]; found != nil || !strings.HasSuffix(kind.Group, ".crossplane.io") && !strings.HasSuffix(kind.Group, ".monoplane.dev") {
 		return found, nil
 	}
-	// The providers' come last, and are the ones that get composed.
-	for i := len(own()) - 1; i >= 0; i-- {
-		if part, err := own()[i](); err != nil || part[kind] != nil {
-			return part[kind], err
+	group, known := own.Load(kind.Group)
+	if !known {
+		crds, err := plane.CRDsOf(kind.Group)
+		if err != nil {
+			return nil, err
 		}
+		read := customKinds{}
+		read.add(crds...)
+		group, _ = own.LoadOrStore(kind.Group, read)
 	}
-	return nil, nil
+	return group.(customKinds)[kind], nil
 }
 
 type customKinds map[schema.GroupKind]*customKind

@@ -46,10 +46,9 @@ func readCompositions(documents []manifest.Document) ([]composition, error) {
 
 // decode fills in a Go type, and warns of each field that it has no place for.
 func decode[T any](document manifest.Document, into *T) (warnings []string, err error) {
-	unknown, err := stock.Decode(document.Object, into)
-	if err != nil {
-		problem := stock.DecodingProblem(err)
-		return nil, fmt.Errorf("%s: %w", document.Locate(problem.Field), problem)
+	unknown, problems := stock.Decode(document.Object.Object, into)
+	if len(problems) > 0 {
+		return nil, manifest.Problem{Position: document.Locate(problems[0].Field), Err: problems[0]}
 	}
 	for _, field := range unknown {
 		warnings = append(warnings, fmt.Sprintf("%s: %s is an unknown field, and has no effect", document.Locate(field), field))

@@ -64,6 +64,10 @@ func Composite(ctx context.Context, world *World, input Input) (*Output, error) 
 	if err := prepare(xr, &chosen.Composition); err != nil {
 		return nil, err
 	}
+	// What was written may have made a place for more defaults.
+	if err := output.conform(world); err != nil {
+		return nil, err
+	}
 	pipeline, err := compose.NewPipeline(&chosen.Spec)
 	if err == nil {
 		output.Outcome, err = observeAndRun(ctx, sources{World: world, namespace: xr.GetNamespace()}, pipeline, xr.Unstructured, input)

@@ -2,9 +2,6 @@ package stock
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,7 +34,6 @@ import (
 	"k8s.io/kubernetes/pkg/registry/rbac/clusterrolebinding"
 	"k8s.io/kubernetes/pkg/registry/rbac/role"
 	"k8s.io/kubernetes/pkg/registry/rbac/rolebinding"
-	strictjson "sigs.k8s.io/json"
 )
 
 // strategies hold the rules of the kinds that platforms commonly compose. Services and Pods are left out: their
@@ -60,40 +56,16 @@ var strategies = map[string]rest.RESTCreateStrategy{
 func Check(ctx context.Context, object *unstructured.Unstructured) (unknown []string, problems field.ErrorList) {
 	kind := object.GroupVersionKind()
 	typed, err := scheme.Scheme.New(kind)
-	if err == nil {
-		unknown, err = Decode(object, typed)
-	}
-	if strategy, has := strategies[kind.GroupKind().String()]; has && err == nil {
-		problems, err = checkRules(ctx, strategy, kind, typed)
-	}
 	if err != nil {
-		problems = field.ErrorList{DecodingProblem(err)}
+		return nil, field.ErrorList{field.InternalError(nil, err)}
 	}
-	return unknown, problems
-}
-
-// Decode fills in a Go type as the API server does, and returns the paths of the fields that it has no place for.
-func Decode(object *unstructured.Unstructured, into any) (unknown []string, err error) {
-	encoded, err := json.Marshal(object.Object)
-	if err != nil {
-		return nil, err
-	}
-	strict, err := strictjson.UnmarshalStrict(encoded, into, strictjson.DisallowUnknownFields)
-	for _, problem := range strict {
-		if located, ok := errors.AsType[strictjson.FieldError](problem); ok {
-			unknown = append(unknown, located.FieldPath())
+	unknown, problems = Decode(object.Object, typed)
+	if strategy, has := strategies[kind.GroupKind().String()]; has && problems == nil {
+		if problems, err = checkRules(ctx, strategy, kind, typed); err != nil {
+			problems = field.ErrorList{field.InternalError(nil, err)}
 		}
 	}
-	return unknown, err
-}
-
-// DecodingProblem gives an error from Decode its field, where that is known.
-func DecodingProblem(err error) *field.Error {
-	problem := &field.Error{Type: field.ErrorTypeTypeInvalid, BadValue: field.OmitValueType{}, Detail: err.Error()}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		problem.Field, problem.Detail = mismatch.Field, fmt.Sprintf("must be of type %s, not %s", mismatch.Type, mismatch.Value)
-	}
-	return problem
+	return unknown, problems
 }
 
 func checkRules(ctx context.Context, strategy rest.RESTCreateStrategy, kind schema.GroupVersionKind, typed runtime.Object) (field.ErrorList, error) {
