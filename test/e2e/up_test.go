@@ -17,7 +17,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -120,21 +119,22 @@ func writeTree(t testing.TB, folder string, files map[string]string) string {
 	return folder
 }
 
-func TestUpStopsWithOpenWatches(t *testing.T) {
-	p := startPlane(t)
-	p.apply(t, "", plainCRD("Pebble"))
-	for _, kind := range []*unstructured.Unstructured{objectRef("v1", "Secret", "", ""), objectRef("pebble.example.org/v1", "Pebble", "", "")} {
-		watch, err := p.resource(t, kind).Watch(t.Context(), metav1.ListOptions{})
-		noError(t, err)
-		defer watch.Stop()
-	}
-	// A request whose body never ends.
+// holdOpen leaves the plane with a watch, and with a request whose body never ends.
+func holdOpen(t testing.TB, p *testPlane) {
+	t.Helper()
 	body, writer := io.Pipe()
-	defer func() { noError(t, writer.Close()) }()
+	t.Cleanup(func() { noError(t, writer.Close()) })
 	go p.typed.CoreV1().RESTClient().Post().Namespace("default").Resource("configmaps").Body(body).Do(t.Context())
 	_, err := writer.Write([]byte("{"))
 	noError(t, err)
+	watch, err := p.typed.CoreV1().Secrets("").Watch(t.Context(), metav1.ListOptions{})
+	noError(t, err)
+	t.Cleanup(watch.Stop)
+}
 
+func TestUpStopsWithOpenWatches(t *testing.T) {
+	p := startPlane(t)
+	holdOpen(t, p)
 	start := time.Now()
 	p.stop(t)
 	// Waiting for the clients would take a minute. BenchmarkUpStop gives the real figure.
@@ -257,11 +257,9 @@ func BenchmarkUpStop(b *testing.B) {
 	for b.Loop() {
 		b.StopTimer()
 		p.start(b)
-		watch, err := p.typed.CoreV1().Secrets("").Watch(b.Context(), metav1.ListOptions{})
-		noError(b, err)
+		holdOpen(b, p)
 		b.StartTimer()
 		p.stop(b)
-		watch.Stop()
 	}
 }
 
@@ -278,4 +276,9 @@ func TestUpUpdatesOnlyTheKindsThatChanged(t *testing.T) {
 	if writes := p.writes(t); writes["PUT customresourcedefinitions"] != 1 {
 		t.Errorf("the restart wrote %v", writes)
 	}
+}
+
+func TestUpKeepsItsOwnNamespace(t *testing.T) {
+	_, err := sharedPlane(t).tryKubectl(t, "", "delete", "namespace", "monoplane-system", "--dry-run=server")
+	wantError(t, err, "forbidden", "state of every managed resource")
 }

@@ -12,8 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 
 	"go.etcd.io/etcd/server/v3/embed"
+	"google.golang.org/grpc"
 )
 
 // usableSocket matches paths that fit a socket's address on Linux and macOS, and pass through a URL unchanged.
@@ -22,6 +24,7 @@ var usableSocket = regexp.MustCompile(`^[\w/.+-]{1,100}$`)
 // A Server is a running etcd.
 type Server struct {
 	etcd      *embed.Etcd
+	rpc       atomic.Pointer[grpc.Server]
 	endpoint  url.URL
 	temporary string
 }
@@ -44,6 +47,7 @@ func Start(ctx context.Context, folder, socketFolder string, logger *slog.Logger
 	config.ListenPeerUrls = nil
 	config.ListenClientUrls, config.AdvertiseClientUrls = []url.URL{server.endpoint}, []url.URL{server.endpoint}
 	config.EnableGRPCGateway = false
+	config.ServiceRegister = server.rpc.Store
 	// A lone member still waits out an election before it serves, and keeps log entries for followers.
 	config.TickMs, config.ElectionMs = 10, 50
 	config.SnapshotCatchUpEntries = 100
@@ -92,8 +96,10 @@ func (s *Server) Stopped() <-chan struct{} { return s.etcd.Server.StopNotify() }
 // Close stops etcd.
 func (s *Server) Close() error {
 	if s.etcd != nil {
-		// Stopping the member first ends its clients' watches, which Close would wait for.
-		s.etcd.Server.Stop()
+		// Close would wait five seconds for any client that still watches.
+		if rpc := s.rpc.Load(); rpc != nil {
+			rpc.Stop()
+		}
 		s.etcd.Close()
 	}
 	if s.temporary == "" {
