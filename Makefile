@@ -1,5 +1,6 @@
 # Without debug information, linking the API server takes half as long.
 LDFLAGS := -s -w
+PROVIDERS := aws google azurerm random tls postgresql github local external
 
 .PHONY: build test lint generate check-generated
 
@@ -7,7 +8,7 @@ build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
 
 test:
-	scripts/install-tools gotestsum kubectl postgresql
+	scripts/install-tools gotestsum kubectl postgresql opentofu $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -timeout 45m ./...
 
 lint:

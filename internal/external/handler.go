@@ -24,23 +24,41 @@ type Handler[C Connection, P, O any] interface {
 	Delete(ctx context.Context, connection C, resource Resource[P]) error
 }
 
+// A Finder is a Handler of a kind that is NamedByProvider, and that can look for what an interrupted create made.
+type Finder interface {
+	// Find returns the external name of what Create made of the resource. If that is empty, certain
+	// says whether Create may safely be tried again.
+	Find(ctx context.Context, connection Connection, resource Resource[Fields]) (externalName string, certain bool, err error)
+}
+
+// Unknown stands in Parameters for a value of any type that is not known yet. Only Observe may be given
+// one, and only by a preview.
+const Unknown = "\x00unknown"
+
 // A Resource is what a managed resource asks for. Its object need not be stored anywhere.
 type Resource[P any] struct {
 	// Namespace is empty for a cluster-scoped object.
-	Namespace    string
-	ExternalName string
+	Namespace string
+	// Name is the object's, and ConfigName its ProviderConfig's.
+	Name, ConfigName string
+	ExternalName     string
 	// Parameters is spec.forProvider with its references resolved. For Create, spec.initProvider
 	// fills the fields that it leaves out; it is refused if that would change the identity.
 	Parameters P
 	// Applied is the parameters as they were when the resource last matched them, or nil. It tells
 	// what was once asked for and no longer is.
 	Applied *P
-	// Secrets is keyed by SecretInput.Field, and lacks an input that has no value.
+	// Secrets is keyed by SecretInput.Field, and lacks an input that has no value. Within a list or
+	// map, the key says where: "user[0].passwordSecretRef".
 	Secrets map[string]Secret
 	// Private is the last private state that the handler returned.
 	Private []byte
 	// Deleting is set when all that matters is whether the resource exists. Secrets is then empty.
 	Deleting bool
+	// Latest is, while Deleting, spec.forProvider as it is by now. It may say how to delete, never what.
+	Latest Fields
+	// ReadOnly is set if the policies allow no change, so that Parameters may lack required fields.
+	ReadOnly bool
 }
 
 // A Secret is the value of a secret input.
@@ -80,6 +98,7 @@ type Observation[P, O any] struct {
 // A Result is what must be remembered of a Create or Update. Most handlers leave it empty.
 type Result struct {
 	// ExternalName is the name that the external system picked, for a kind that is NamedByProvider.
+	// An Update returns it if the change has renamed the resource.
 	ExternalName string
 	// ConnectionDetails are those that Observe can never read again. They are kept with the state.
 	ConnectionDetails map[string][]byte

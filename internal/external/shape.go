@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -19,6 +20,33 @@ type Shape struct {
 	Spec, Status extv1.JSONSchemaProps
 	// Columns are shown beside the usual ones.
 	Columns []extv1.CustomResourceColumnDefinition
+
+	// Singular and ListKind are set only where the usual ones would clash with another kind's names.
+	Singular, ListKind string
+	// ClusterOnly leaves out the namespaced twin, for what reaches into the host.
+	ClusterOnly bool
+	// TwinVersion is the version of the namespaced twin, if that is not Version.
+	TwinVersion string
+	// Also lists the versions that are served beside the stored one.
+	Also []Version
+	// Singletons are the paths, below forProvider and atProvider, of the objects that are lists of at
+	// most one item in a version with Lists.
+	Singletons []string
+}
+
+// A Version is one more version in which a kind is served.
+type Version struct {
+	Name       string
+	Namespaced bool
+	Lists      bool
+}
+
+// Scopes lists the values of "namespaced" for which the kind is served.
+func (s Shape) Scopes() []bool {
+	if s.ClusterOnly {
+		return []bool{false}
+	}
+	return []bool{false, true}
 }
 
 // GroupKind names the cluster-scoped kind.
@@ -27,13 +55,14 @@ func (s Shape) GroupKind() schema.GroupKind { return schema.GroupKind{Group: s.G
 // GroupVersionKind names the cluster-scoped kind or its namespaced twin, whose group has "m"
 // before the domain: postgresql.sql.m.crossplane.io.
 func (s Shape) GroupVersionKind(namespaced bool) schema.GroupVersionKind {
-	group := s.Group
+	group, version := s.Group, s.Version
 	if namespaced {
+		version = cmp.Or(s.TwinVersion, version)
 		labels := strings.Split(group, ".")
 		domain := max(len(labels)-2, 0)
 		group = strings.Join(append(labels[:domain:domain], "m", strings.Join(labels[domain:], ".")), ".")
 	}
-	return schema.GroupVersionKind{Group: group, Version: s.Version, Kind: s.Kind}
+	return schema.GroupVersionKind{Group: group, Version: version, Kind: s.Kind}
 }
 
 // ReadShapes reads, by kind, every file that controller-gen wrote for one API group.

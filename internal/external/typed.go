@@ -94,7 +94,11 @@ func (t typed[C, P, O]) Delete(ctx context.Context, connection Connection, resou
 func decodeResource[P any](resource Resource[Fields]) (Resource[P], error) {
 	decoded := Resource[P]{
 		Namespace:    resource.Namespace,
+		Name:         resource.Name,
+		ConfigName:   resource.ConfigName,
 		ExternalName: resource.ExternalName,
+		Latest:       resource.Latest,
+		ReadOnly:     resource.ReadOnly,
 		Secrets:      resource.Secrets,
 		Private:      resource.Private,
 		Deleting:     resource.Deleting,
