@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/monoplane/monoplane/internal/cli/headroom" // Shortens the start.
 	"github.com/monoplane/monoplane/internal/version"
 )
 
