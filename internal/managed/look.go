@@ -91,6 +91,9 @@ func (e *engine) with(ctx context.Context, pass *loop.Pass, kind external.Kind, 
 	if err := l.recall(ctx); err != nil {
 		return loop.WithReason(reasonCannotInitialize, err)
 	}
+	if err := l.checkHeir(); err != nil {
+		return loop.WithReason(reasonCannotInitialize, err)
+	}
 	return step(l, ctx)
 }
 

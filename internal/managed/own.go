@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -25,6 +26,23 @@ func (l *look) recall(ctx context.Context) (err error) {
 		}
 	}
 	return l.store.Forget(ctx, l.record)
+}
+
+// checkHeir keeps a record from passing to another tenant's object of the same name, as it could while the owner
+// waits to be restored. Such an object has nothing to delete.
+func (l *look) checkHeir() error {
+	uid := string(l.pass.Object.GetUID())
+	switch {
+	case l.mayOwn() && l.tenant() != "" && l.tenant() != l.record.Tenant && uid != l.record.UID:
+		l.record = &state.Record{Key: l.record.Key}
+		if l.pass.Object.GetDeletionTimestamp() == nil {
+			return loop.Waiting(fmt.Errorf("an earlier %s, which was not namespace %q's, is still on record as the owner of a resource: choose another name",
+				l.record.Key, l.tenant()))
+		}
+	case l.holds():
+		l.record.UID, l.record.Tenant = uid, cmp.Or(l.tenant(), l.record.Tenant)
+	}
+	return nil
 }
 
 // holds reports whether the object has a place, even one where nothing has been created yet.
@@ -120,10 +138,12 @@ func (l *look) own(ctx context.Context, found observation) error {
 		l.record.Phase = state.Exists
 		return l.store.Save(ctx, l.record)
 	}
-	if err := l.store.Forget(ctx, l.record); err != nil {
-		return err
+	// The record of an orphan may hold its only password, and is not given up for something that cannot be had.
+	refusal := l.checkAvailable(ctx, found)
+	if refusal != nil && l.record.Released {
+		return refusal
 	}
-	if err := l.checkAvailable(ctx, found); err != nil {
+	if err := cmp.Or(l.store.Forget(ctx, l.record), refusal); err != nil {
 		return err
 	}
 	if err := l.save(ctx); err != nil {
@@ -179,7 +199,7 @@ func (l *look) begin(ctx context.Context, phase state.Phase) error {
 	if !l.holds() {
 		l.record.Tenant, l.record.OwnCredentials = l.tenant(), l.config.Tenant()
 	}
-	l.record.Phase, l.record.Place = phase, l.place(l.identity)
+	l.record.Phase, l.record.Place, l.record.UID = phase, l.place(l.identity), string(l.pass.Object.GetUID())
 	l.record.ExternalName, l.record.Parameters, l.record.Applied = r.ExternalName, r.Parameters, false
 	if err := l.store.Save(ctx, l.record); err != nil {
 		return err

@@ -62,6 +62,8 @@ type Record struct {
 
 	// Tenant is the namespace that the resource belongs to, if it is not the administrator's.
 	Tenant string `json:"tenant,omitempty"`
+	// UID is the object that last held the resource. Only that one can take it to another tenant.
+	UID string `json:"uid,omitempty"`
 	// OwnCredentials is set if ownership rests on the word of a tenant's own config.
 	OwnCredentials bool `json:"ownCredentials,omitempty"`
 	// CreatedAt is when the last create began or, once it has, succeeded. It is zero for an adopted resource.
