@@ -57,7 +57,7 @@ func TestLint(t *testing.T) {
 		{box("patches: [{type: FromComposite}]"), `fatal spec resource "b": patch 0: type "FromComposite" is not one of`, true},
 		{step("kro", `status: {url: "${1 + ''}"}`), `fatal spec.pipeline[1].input step "s": status.url: ${1 + ''}: found no matching overload`, true},
 		{step("kro", `status: {url: "${schema.spec.size + ''}"}`), "fatal spec.pipeline[1].input", false},
-		{step("patch-and-transfrom", ""), `warning spec.pipeline[1].functionRef.name step "s": no such function; did you mean function-patch-and-transform?`, true},
+		{step("patch-and-transfurm", ""), `warning spec.pipeline[1].functionRef.name step "s": no such function; did you mean function-patch-and-transform?`, true},
 
 		{patching("patches: [{fromFieldPath: spec.sise, toFieldPath: spec.disk}]"),
 			`warning spec.pipeline[1].input step "s": resource "b", patch 0, fromFieldPath: App has no field spec.sise; did you mean spec.size?`, false},

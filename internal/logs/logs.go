@@ -44,5 +44,5 @@ func New(out io.Writer, format Format, debug bool) *slog.Logger {
 	if format == JSON {
 		return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level}))
 	}
-	return slog.New(tint.NewHandler(out, &tint.Options{Level: level, TimeFormat: time.DateTime, NoColor: true}))
+	return slog.New(tint.NewTextHandler(out, &tint.Options{Level: level, TimeFormat: time.DateTime, NoColor: true}))
 }

@@ -65,7 +65,7 @@ func (s secretSet) add(value []byte) {
 	s[strings.TrimSpace(string(value))] = true
 	s[quoted[1:len(quoted)-1]] = true
 	s[base64.StdEncoding.EncodeToString(value)] = true
-	s[strings.Trim(fmt.Sprint(value), "[]")] = true
+	s[strings.Trim(fmt.Sprintf("%d", value), "[]")] = true
 }
 
 // addObjects adds the data of every Secret in unstructured content.

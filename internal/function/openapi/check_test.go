@@ -60,10 +60,10 @@ func TestCheckPath(t *testing.T) {
 
 func TestCheckObject(t *testing.T) {
 	got := openapi.Resource(functiontest.Object(t, bucket)).CheckObject("Bucket",
-		functiontest.Object(t, `spec: {values: {a: {b: 1}}, forProvider: {regoin: {a: 1}, rules: [{days: 1}, {dyas: 1}]}}`))
+		functiontest.Object(t, `spec: {values: {a: {b: 1}}, forProvider: {regoin: {a: 1}, rules: [{days: 1}, {dats: 1}]}}`))
 	if diff := cmp.Diff([]string{
 		"Bucket has no field spec.forProvider.regoin; did you mean spec.forProvider.region?",
-		"Bucket has no field spec.forProvider.rules[1].dyas; did you mean spec.forProvider.rules[1].days?",
+		"Bucket has no field spec.forProvider.rules[1].dats; did you mean spec.forProvider.rules[1].days?",
 	}, got); diff != "" {
 		t.Error(diff)
 	}

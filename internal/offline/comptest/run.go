@@ -53,12 +53,12 @@ func (c *Case) Run(ctx context.Context, update bool) Result {
 
 func (t *trial) run(ctx context.Context, update bool) {
 	world, input, err := t.gather()
-	defer world.Close()
 	if err != nil {
 		// A case that cannot be set up has not met the error that it expects.
 		t.Result.Failures = []string{err.Error()}
 		return
 	}
+	defer world.Close()
 	t.secrets.learn(slices.Concat(world.Required, world.Secrets, input.Observed))
 	output, err := t.render(ctx, world, input)
 	switch wanted := t.text("expect", "error"); {
