@@ -13,7 +13,9 @@ type Change struct {
 	// From is the value found and To the value asked for, as text. Both are empty if Sensitive.
 	From, To string
 	// Replaces is set if the change can only be made by deleting the resource and creating it again.
-	Replaces  bool
+	Replaces bool
+	// Destroys names a part of the resource that Update would destroy. That needs the same consent as a replacement.
+	Destroys  string
 	Sensitive bool
 }
 
@@ -48,6 +50,17 @@ func (d Diff) Has(field string) bool {
 // Replacements returns the changes that cannot be made in place.
 func (d Diff) Replacements() Diff {
 	return slices.DeleteFunc(slices.Clone(d), func(change Change) bool { return !change.Replaces })
+}
+
+// Destroyed returns the parts that the changes would destroy.
+func (d Diff) Destroyed() []string {
+	var parts []string
+	for _, change := range d {
+		if change.Destroys != "" {
+			parts = append(parts, change.Destroys)
+		}
+	}
+	return parts
 }
 
 // String names the fields, and none of their values.

@@ -3,6 +3,9 @@ package external
 import (
 	"context"
 	"errors"
+	"time"
+
+	"github.com/monoplane/monoplane/api/crossplane"
 )
 
 // A Handler works on one kind of external resource. C is the provider's connection, P the type of
@@ -76,6 +79,10 @@ type Observation[P, O any] struct {
 	Changes Diff
 	// NotReady says why the resource cannot be used yet. It is empty if it can.
 	NotReady string
+	// Conditions are set as they are. One of type Ready takes the place of the usual one.
+	Conditions []crossplane.Condition
+	// Again, unless it is zero, asks for another look within that time.
+	Again time.Duration
 	// AtProvider goes into the status. A value that changes by itself costs a write at each poll.
 	AtProvider O
 	// LateInit holds the values that the external system chose. Those that the spec leaves out are
@@ -85,6 +92,8 @@ type Observation[P, O any] struct {
 	ConnectionDetails map[string][]byte
 	// Private replaces the private state, unless it is nil.
 	Private []byte
+	// RenewIn, if set, brings the next look forward, for connection details that expire.
+	RenewIn time.Duration
 
 	// A tenant needs an administrator's leave to adopt through shared credentials, with two exceptions.
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -53,6 +54,8 @@ type ConfigKind struct {
 	StandardCredentials bool
 	// Optional makes the cluster-wide config named "default" read as empty while it does not exist.
 	Optional bool
+	// None is for a provider with nothing to configure. It has no kinds of config, and any name reads as empty.
+	None bool
 }
 
 // A Config is a ProviderConfig with its credentials read.
@@ -83,6 +86,11 @@ type Kind struct {
 	DeleteIsFinal bool
 	// ValuesFrom adds spec.valuesFrom, which fills any field from any other managed resource.
 	ValuesFrom bool
+	// Prepare, if set, is for a kind whose input is more than spec.forProvider. What it returns is handed to the
+	// handler, and recorded, as the parameters; so it is a stored format. Such a kind has no spec.initProvider.
+	Prepare func(ctx context.Context, subject *Subject) (Fields, error)
+	// ObserveTimeout replaces the usual bound on Observe.
+	ObserveTimeout time.Duration
 	// AlwaysRequired lists fields of forProvider that even an object that only observes must have.
 	AlwaysRequired []string
 	Handler        Handler[Connection, Fields, Fields]

@@ -49,9 +49,12 @@ func (t typed[C, P, O]) Observe(ctx context.Context, connection Connection, reso
 	observation := Observation[Fields, Fields]{
 		Exists:            true,
 		Changes:           found.Changes,
+		Conditions:        found.Conditions,
+		Again:             found.Again,
 		NotReady:          found.NotReady,
 		ConnectionDetails: found.ConnectionDetails,
 		Private:           found.Private,
+		RenewIn:           found.RenewIn,
 		PartOf:            found.PartOf,
 		Adoptable:         found.Adoptable,
 	}
