@@ -47,10 +47,7 @@ func choiceIn(args []string) kubeconfig.Choice {
 	flags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
-	flags.StringVar(&choice.Kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "")
-	flags.StringVar(&choice.Context, clientcmd.FlagContext, "", "")
-	flags.StringVar(&choice.Cluster, clientcmd.FlagClusterName, "", "")
-	flags.StringVarP(&choice.Server, clientcmd.FlagAPIServer, "s", "", "")
+	choice.AddFlags(flags)
 	// Left unknown, -ojson would be read as a run of one-letter flags, -s among them, and -h would end the reading.
 	for _, letter := range "cefklLnopv" {
 		flags.StringP("-"+string(letter), string(letter), "", "")

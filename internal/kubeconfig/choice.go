@@ -1,12 +1,16 @@
 // Package kubeconfig writes the credentials for a plane, and decides which plane a client command talks to.
 //
-// A client command fills a Choice from its flags, and uses the file that Choice.Local returns in place of the usual ones.
+// A client command fills a Choice from its flags, and connects with Choice.Config.
 package kubeconfig
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/monoplane/monoplane/internal/datadir"
@@ -15,6 +19,31 @@ import (
 // A Choice is what the user said, in flags, about which plane to use.
 type Choice struct {
 	Kubeconfig, Context, Cluster, Server string
+}
+
+// AddFlags adds kubectl's flags that fill the choice.
+func (c *Choice) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.Kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "the kubeconfig `file` (default: the running plane's)")
+	flags.StringVar(&c.Context, clientcmd.FlagContext, "", "the `name` of the kubeconfig's context to use")
+	flags.StringVar(&c.Cluster, clientcmd.FlagClusterName, "", "the `name` of the kubeconfig's cluster to use")
+	flags.StringVarP(&c.Server, clientcmd.FlagAPIServer, "s", "", "the `URL` of the API server")
+}
+
+// Config returns the way to the chosen plane, with the user's own credentials.
+func (c Choice) Config() (*rest.Config, error) {
+	local, err := c.Local()
+	if err != nil {
+		return nil, err
+	}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = cmp.Or(c.Kubeconfig, local)
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
+	overrides.Context.Cluster, overrides.ClusterInfo.Server = c.Cluster, c.Server
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no plane is running: start one with 'monoplane up', or pass --kubeconfig")
+	}
+	return config, err
 }
 
 // Local returns the running local plane's kubeconfig, which ranks below flags and KUBECONFIG and above the usual default.

@@ -58,6 +58,9 @@ func Install(ctx context.Context, config *rest.Config, options Options) (*Plane,
 	if err := installNamespace(ctx, config); err != nil {
 		return nil, err
 	}
+	if err := installKindsRole(ctx, config); err != nil {
+		return nil, err
+	}
 	if err := installCRDs(ctx, config, definitions); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	kubeadmission "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/endpoints/filters"
 	genericserver "k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/mux"
 	"k8s.io/apiserver/pkg/util/notfoundhandler"
 	"k8s.io/apiserver/pkg/util/webhook"
 	"k8s.io/client-go/kubernetes"
@@ -26,6 +27,8 @@ type apiServer struct {
 	// loopback is Kubernetes' own way in, and own is Monoplane's.
 	loopback, own *rest.Config
 	crds          crdinformers.CustomResourceDefinitionInformer
+	// paths is behind authentication and authorisation.
+	paths *mux.PathRecorderMux
 }
 
 type chainConfig struct {
@@ -62,8 +65,9 @@ func (s *Server) newAPIServer(secretsKey [32]byte) (*apiServer, error) {
 		return nil, err
 	}
 	handler := aggregator.GenericAPIServer.Handler
-	handler.NonGoRestfulMux.Unregister("/metrics")
-	handler.NonGoRestfulMux.Handle("/metrics", metricsHandler(s.options.Metrics))
+	api.paths = handler.NonGoRestfulMux
+	api.paths.Unregister("/metrics")
+	api.paths.Handle("/metrics", metricsHandler(s.options.Metrics))
 
 	prepared, err := aggregator.PrepareRun()
 	if err != nil {

@@ -157,6 +157,12 @@ func (s *Server) Config() *rest.Config { return rest.CopyConfig(s.api.own) }
 // URL is where clients on this machine reach the server.
 func (s *Server) URL() string { return s.listener.addresses().Local }
 
+// Handle answers at a path, and below it, for those whose roles allow the request.
+func (s *Server) Handle(path string, handler http.Handler) {
+	s.api.paths.UnlistedHandle(path, handler)
+	s.api.paths.UnlistedHandlePrefix(path+"/", handler)
+}
+
 // Open starts Kubernetes' own controllers and lets clients in. From here on, every write passes the reviewer.
 func (s *Server) Open(reviewer admission.Reviewer) error {
 	s.review.reviewer.Store(&reviewer)

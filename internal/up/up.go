@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/monoplane/monoplane/internal/datadir"
+	"github.com/monoplane/monoplane/internal/kindlist"
 	"github.com/monoplane/monoplane/internal/logs"
 	"github.com/monoplane/monoplane/internal/manifest"
 	"github.com/monoplane/monoplane/internal/plane"
@@ -93,6 +94,11 @@ func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 		return err
 	}
 	c.undo = append(c.undo, func() error { c.plane.Stop(); return nil })
+	kinds, err := c.plane.KindList()
+	if err != nil {
+		return err
+	}
+	c.server.Handle(kindlist.Path, kinds)
 	if err := c.server.Open(c.plane.Reviewer()); err != nil {
 		return err
 	}

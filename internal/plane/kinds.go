@@ -1,0 +1,49 @@
+package plane
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	rbacclient "k8s.io/client-go/kubernetes/typed/rbac/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/internal/kindlist"
+)
+
+// kindsRole lets everyone who is signed in search the kinds, as they may read the API server's own list.
+const kindsRole = "monoplane:kinds"
+
+// KindList returns what the API server is to answer with at kindlist.Path, and below it.
+func (p *Plane) KindList() (http.Handler, error) {
+	providers, err := builtInProviders(Options{})
+	return kindlist.Handler(kindlist.BuiltIn(providers)), err
+}
+
+// installKindsRole leaves alone a role or binding that an administrator has edited.
+func installKindsRole(ctx context.Context, config *rest.Config) error {
+	client, err := rbacclient.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	name := metav1.ObjectMeta{Name: kindsRole}
+	if _, err = client.ClusterRoleBindings().Get(ctx, kindsRole, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	_, err = client.ClusterRoles().Create(ctx, &rbacv1.ClusterRole{ObjectMeta: name, Rules: []rbacv1.PolicyRule{
+		{APIGroups: []string{kindlist.Group}, Resources: []string{kindlist.Resource}, Verbs: []string{"get", "list"}},
+	}}, metav1.CreateOptions{})
+	if err == nil || apierrors.IsAlreadyExists(err) {
+		_, err = client.ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
+			ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: kindsRole},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "system:authenticated"}},
+		}, metav1.CreateOptions{})
+	}
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("cannot set up ClusterRole %s: %w", kindsRole, err)
+	}
+	return nil
+}
