@@ -7,6 +7,7 @@ package install
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -75,11 +76,12 @@ func (i Installer) Install(ctx context.Context, request Request) (*Package, erro
 	} else if pin.Platform != Platform {
 		pin.Hash = "" // The plane has moved to another kind of machine.
 	}
-	if folder := i.folder(request.Owner, pin); pin.Hash != "" && exists(folder) {
-		cached, err := open(folder, request.Source, pin)
+	if home := i.home(request.Owner, pin); pin.Hash != "" && exists(filepath.Join(home, filesFolder)) {
+		cached, err := open(filepath.Join(home, filesFolder), request.Source, pin)
 		if err != nil {
 			return nil, fmt.Errorf("%w; delete that folder to have it fetched again", err)
 		}
+		cached.Home = home
 		return cached, nil
 	}
 
@@ -131,11 +133,14 @@ func (i Installer) fetch(ctx context.Context, from supplier, request Request, pi
 		return nil, err
 	}
 	fetched, err := open(folder, request.Source, pin)
-	if err != nil || filepath.Dir(folder) != scratch {
-		return fetched, err
+	if err != nil {
+		return nil, err
 	}
-	fetched.folder = i.folder(request.Owner, fetched.Pin)
-	if err := os.RemoveAll(fetched.folder); err != nil {
+	if fetched.Home = i.home(request.Owner, fetched.Pin); filepath.Dir(folder) != scratch {
+		return fetched, nil
+	}
+	fetched.folder = filepath.Join(fetched.Home, filesFolder)
+	if err := errors.Join(os.RemoveAll(fetched.folder), os.MkdirAll(fetched.Home, 0o700)); err != nil {
 		return nil, err
 	}
 	return fetched, os.Rename(folder, fetched.folder)
@@ -143,24 +148,25 @@ func (i Installer) fetch(ctx context.Context, from supplier, request Request, pi
 
 // Prune removes from the cache all that an owner has installed, but for one package, which may be nil.
 func (i Installer) Prune(owner string, keep *Package) error {
-	home := filepath.Join(i.Cache, owner)
+	owned := filepath.Join(i.Cache, owner)
 	if keep == nil {
-		return os.RemoveAll(home)
+		return os.RemoveAll(owned)
 	}
-	entries, err := os.ReadDir(home)
+	entries, err := os.ReadDir(owned)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
-		if path := filepath.Join(home, entry.Name()); path != keep.folder {
+		if path := filepath.Join(owned, entry.Name()); path != keep.Home {
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}
 	return err
 }
 
-func (i Installer) folder(owner string, pin Pin) string {
-	return filepath.Join(i.Cache, owner, pin.Version+"-"+pin.Digest()[:16])
+func (i Installer) home(owner string, pin Pin) string {
+	sum := sha256.Sum256([]byte(pin.Hash))
+	return filepath.Join(i.Cache, owner, fmt.Sprintf("%s-%x", pin.Version, sum[:8]))
 }
 
 func exists(path string) bool {

@@ -1,8 +1,6 @@
 package install
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,17 +18,15 @@ var ErrChanged = errors.New("the provider has changed since it was pinned, and i
 // A Package is a provider's files on this machine.
 type Package struct {
 	Pin
+	// Home is a folder of the cache for what is derived from just this content. It may not exist yet.
+	Home string
+
 	folder, program string
 
 	mu sync.Mutex
-	// verified is the program's file as it was when it was last hashed.
-	verified fs.FileInfo
-}
-
-// Digest is a name for the pinned content that is safe in a path.
-func (p Pin) Digest() string {
-	sum := sha256.Sum256([]byte(p.Hash))
-	return hex.EncodeToString(sum[:])
+	// hashed is the program's file as it was when the folder last gave the hash found.
+	hashed fs.FileInfo
+	found  string
 }
 
 // open holds a folder to the pin's hash, if it has one.
@@ -66,19 +62,19 @@ func (p *Package) Verify() error {
 	if now.Mode()&0o111 == 0 {
 		return fmt.Errorf("%s is not executable: run chmod +x on it", p.Executable())
 	}
-	if before := p.verified; before != nil && os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime()) {
-		return nil
+	if before := p.hashed; before == nil || !os.SameFile(before, now) || before.Size() != now.Size() || !before.ModTime().Equal(now.ModTime()) {
+		found, err := hashFolder(p.folder)
+		if err != nil {
+			return err
+		}
+		p.hashed, p.found = now, found
 	}
-	hash, err := hashFolder(p.folder)
-	switch {
-	case err != nil:
-		return err
-	case p.Hash == "":
-		p.Hash = hash
-	case p.Hash != hash:
-		return fmt.Errorf("%w: %s has the hash %s, and %s is pinned", ErrChanged, p.folder, hash, p.Hash)
+	if p.Hash == "" {
+		p.Hash = p.found
 	}
-	p.verified = now
+	if p.found != p.Hash {
+		return fmt.Errorf("%w: %s has the hash %s, and %s is pinned", ErrChanged, p.folder, p.found, p.Hash)
+	}
 	return nil
 }
 

@@ -18,6 +18,8 @@ const (
 	maxFiles         = 1000
 )
 
+const filesFolder = "files"
+
 // unpack extracts a zip archive into a folder that it makes inside scratch.
 func unpack(ctx context.Context, path, scratch string) (string, error) {
 	archive, err := zip.OpenReader(path)
@@ -28,7 +30,7 @@ func unpack(ctx context.Context, path, scratch string) (string, error) {
 	if err := checkEntries(archive.File); err != nil {
 		return "", fmt.Errorf("the archive is refused: %w", err)
 	}
-	folder := filepath.Join(scratch, "files")
+	folder := filepath.Join(scratch, filesFolder)
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return "", err
 	}
