@@ -55,6 +55,7 @@ func (l *look) report(ctx context.Context, found observation) error {
 	if err := l.publish(ctx, found); err != nil {
 		return loop.WithReason(reasonCannotPublish, err)
 	}
+	l.pass.After(found.RenewIn)
 	if found.NotReady != "" {
 		l.setReady(crossplane.ReasonUnavailable, found.NotReady)
 		l.pass.After(settlingPoll)

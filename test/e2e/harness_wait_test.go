@@ -50,14 +50,20 @@ func holdsAll(text string, parts []string) error {
 // eventually calls check until it returns nil, and otherwise fails the test with the last error.
 func eventually(t testing.TB, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+	eventuallyWithin(t, patience, check)
+}
+
+// eventuallyWithin is eventually, for what is slow by design.
+func eventuallyWithin(t testing.TB, limit time.Duration, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(limit)
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond*(limit/patience)) {
 		err := check()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("after %s: %v", patience, err)
+			t.Fatalf("after %s: %v", limit, err)
 		}
 		time.Sleep(pause)
 	}

@@ -1,0 +1,185 @@
+package clouds
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// What moto takes any credentials to mean, and the region of [AWS.Call].
+const (
+	AWSAccount = "123456789012"
+	AWSRegion  = "us-east-1"
+)
+
+// AWSCredentials is a credentials file that works nowhere else.
+const AWSCredentials = "[default]\naws_access_key_id = dummy\naws_secret_access_key = dummy-secret\n"
+
+// AWS is moto, behind a server that notes each request.
+type AWS struct {
+	// URL is the endpoint of every service.
+	URL  string
+	moto *url.URL
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// A Request is one that a provider made.
+type Request struct {
+	// Action is the operation's name, or the method in a REST API.
+	Action string
+	// Text is the path, query and body, unescaped.
+	Text string
+}
+
+// Writes reports whether the request may change something.
+func (r Request) Writes() bool {
+	return !slices.ContainsFunc([]string{"GET", "HEAD", "Get", "List", "Describe", "AssumeRole"}, func(verb string) bool {
+		return strings.HasPrefix(r.Action, verb)
+	})
+}
+
+// StartAWS runs the program moto_server, with an empty account, for as long as the test lasts.
+func StartAWS(t testing.TB, proxy *Proxy, program string) *AWS {
+	t.Helper()
+	a := &AWS{moto: startMoto(t, proxy, program)}
+	forward := &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(a.moto)
+			// moto makes a queue's URL from the host, and the provider imports only by a URL in AWS's form.
+			if strings.HasPrefix(r.In.Header.Get("X-Amz-Target"), targets["sqs"]) {
+				r.Out.Host = "sqs." + AWSRegion + ".amazonaws.com"
+			}
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+		},
+	}
+	front := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		a.note(r)
+		forward.ServeHTTP(w, r)
+	})
+	server := httptest.NewServer(front)
+	t.Cleanup(server.Close)
+	a.URL = server.URL
+	proxy.routes.Store(server.Listener.Addr().String(), front)
+	return a
+}
+
+var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
+
+func startMoto(t testing.TB, proxy *Proxy, program string) *url.URL {
+	t.Helper()
+	ctx, stop := context.WithCancel(context.Background())
+	moto := exec.CommandContext(ctx, program, "--host", "127.0.0.1", "--port", "0")
+	moto.Env = append(proxy.Env(), "HOME="+t.TempDir(), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
+	endWithTests(moto)
+	output, err := moto.StderrPipe()
+	if err == nil {
+		err = moto.Start()
+	}
+	t.Cleanup(func() {
+		stop()
+		_ = moto.Wait() // It was killed.
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var printed strings.Builder
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if match := listening.FindStringSubmatch(lines.Text()); match != nil {
+			go func() { _, _ = io.Copy(io.Discard, output) }() // A line for each request.
+			return &url.URL{Scheme: "http", Host: strings.TrimPrefix(match[1], "http://")}
+		}
+		printed.WriteString(lines.Text() + "\n")
+	}
+	t.Fatalf("moto ended while starting:\n%s", &printed)
+	return nil
+}
+
+func (a *AWS) note(r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // moto refuses what is cut short.
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	form, _ := url.ParseQuery(string(body))
+	_, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+	text := r.URL.RequestURI() + " " + string(body)
+	if unescaped, err := url.QueryUnescape(text); err == nil {
+		text = unescaped
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.requests = append(a.requests, Request{Action: cmp.Or(operation, form.Get("Action"), r.Method), Text: text})
+}
+
+// Requests returns the requests so far that mention the text, oldest first. Those of Call are not among them.
+func (a *AWS) Requests(text string) []Request {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(a.requests), func(r Request) bool { return !strings.Contains(r.Text, text) })
+}
+
+// targets holds the services that speak JSON.
+var targets = map[string]string{"sqs": "AmazonSQS", "dynamodb": "DynamoDB_20120810", "kms": "TrentService", "secretsmanager": "secretsmanager"}
+
+// Call acts behind the providers' back, and returns the answer. A call is written in one of three ways:
+//
+//	ec2 DescribeVpcs VpcId.1=vpc-1
+//	sqs ListQueues {}
+//	s3 PUT /logs?policy {"Statement": []}
+func (a *AWS) Call(ctx context.Context, call string) (string, error) {
+	service, rest, _ := strings.Cut(strings.TrimSpace(call), " ")
+	action, body, _ := strings.Cut(rest, " ")
+	method, path, header := http.MethodPost, "/", http.Header{}
+	switch {
+	case action == strings.ToUpper(action):
+		method = action
+		path, body, _ = strings.Cut(body, " ")
+	case targets[service] != "":
+		header.Set("X-Amz-Target", targets[service]+"."+action)
+		header.Set("Content-Type", "application/x-amz-json-1.1")
+	default:
+		body = "Action=" + action + "&" + body
+		header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	// moto takes the service and region from the signature, and does not check it.
+	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=dummy/20200101/"+AWSRegion+"/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
+	request, err := http.NewRequestWithContext(ctx, method, a.moto.String()+path, strings.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	request.Header = header
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		err = &RefusedError{Call: call, Status: response.StatusCode, Answer: string(answer)}
+	}
+	return string(answer), err
+}
+
+// A RefusedError is an answer with an error status.
+type RefusedError struct {
+	Call, Answer string
+	Status       int
+}
+
+func (e *RefusedError) Error() string {
+	return fmt.Sprintf("%s: status %d: %s", e.Call, e.Status, e.Answer)
+}
