@@ -126,6 +126,21 @@ func TestNamesSurviveARestoreButNotACopy(t *testing.T) {
 	}
 }
 
+func TestANestedCompositeThatIsMadeAgainArrivesAtTheSameNames(t *testing.T) {
+	nameFor := func(name, uid string) string {
+		composite := fmt.Sprintf(`{apiVersion: example.org/v1, kind: App, metadata: {name: %s, namespace: team, uid: %s,
+			labels: {crossplane.io/composite: root}, annotations: {crossplane.io/composition-resource-name: inner}}}`, name, uid)
+		return mustCompose(t, composite, desiring(t, map[string]string{"a": configMap})).Children[0].Desired.GetName()
+	}
+	original := nameFor("left", "u-1")
+	if again := nameFor("left", "u-2"); again != original {
+		t.Errorf("the child is %s, and was %s", again, original)
+	}
+	if sibling := nameFor("right", "u-3"); sibling == original {
+		t.Errorf("a sibling's child is also %s", sibling)
+	}
+}
+
 func TestGeneratedNamesFit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		prefix := rapid.StringMatching(`[a-z]([a-z.]{0,90}[a-z])?-`).Draw(t, "prefix")

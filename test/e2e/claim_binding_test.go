@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/internal/apply"
@@ -115,7 +116,7 @@ func TestClaimAndXRAreRestoredInEitherOrder(t *testing.T) {
 		secret := s.restore(t, original.get(t, objectRef("v1", "Secret", s.ns, name)))
 		board := s.restore(t, original.list(t, "v1", "ConfigMap", s.ns, "crossplane.io/claim-name="+name)[0])
 		if name == "claim-first" {
-			claim = s.waitCondition(t, s.restore(t, claim), "Synced", "False", "unless it is restored")
+			claim = s.waitCondition(t, s.restore(t, claim), "Synced", "False", "restore that too")
 			xr = s.restore(t, xr)
 		} else {
 			xr = s.waitCondition(t, s.restore(t, xr), "Ready", "True")
@@ -131,4 +132,35 @@ func TestClaimAndXRAreRestoredInEitherOrder(t *testing.T) {
 		s.delete(t, claim)
 		s.waitGone(t, board)
 	}
+}
+
+func TestARestoredClaimStartsAfreshOnlyWhenTold(t *testing.T) {
+	s := offerShelves(t, sharedPlane(t))
+	for _, lost := range []string{"finalizers", "annotations"} {
+		backup, xr := s.readyClaim(t, "hall", "")
+		s.delete(t, backup)
+		s.waitGone(t, backup)
+		s.waitGone(t, xr)
+		// Either mark is enough: some tools drop finalizers, and Crossplane's claims lack the annotation.
+		unstructured.RemoveNestedField(backup.Object, "metadata", lost)
+		claim := s.waitCondition(t, s.restore(t, backup), "Synced", "False", "restore that too", "remove spec.resourceRef")
+		s.wantCount(t, 0, s.group+"/v1", "XShelf", "", "")
+		s.waitCondition(t, s.patch(t, claim, "spec: {resourceRef: null}"), "Ready", "True")
+	}
+}
+
+func TestAClaimsNextXRFindsWhatTheLastOneLeft(t *testing.T) {
+	s := offerShelves(t, sharedPlane(t))
+	_, old := s.readyClaim(t, "hall", "")
+	board := s.list(t, "v1", "ConfigMap", s.ns, "crossplane.io/claim-name=hall")[0]
+	noError(t, s.tryDelete(t, old, metav1.DeletePropagationOrphan))
+	xr := s.waitFor(t, old, func(now *unstructured.Unstructured) error {
+		if now.GetUID() == old.GetUID() {
+			return fmt.Errorf("%s is not made again", nameOf(old))
+		}
+		return nil
+	})
+	s.waitCondition(t, xr, "Ready", "True")
+	s.wantCount(t, 1, "v1", "ConfigMap", s.ns, "crossplane.io/claim-name=hall")
+	s.waitControlledBy(t, board, xr)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,9 +16,12 @@ import (
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-// restoreGrace is how long a restored claim waits for its XR to be restored too. An XR made meanwhile
-// would not know the old one's children, and would make them all again.
-const restoreGrace = 10 * time.Second
+// annotationFirstUID is the UID that a claim had when it got its XR. A restore changes the UID itself.
+const annotationFirstUID = "monoplane.dev/first-uid"
+
+func firstUID(claim *unstructured.Unstructured) string {
+	return text(claim, "metadata", "annotations", annotationFirstUID)
+}
 
 // byClaim finds XRs by the claim that their spec.claimRef names.
 var byClaim = &kube.Index{Values: func(xr *unstructured.Unstructured) []string {
@@ -55,13 +57,17 @@ func (r reconciler) bind(ctx context.Context, pass *loop.Pass) (kube.Ref, *unstr
 	ref := referenceIn(pass.Object, "resourceRef")
 	var xr *unstructured.Unstructured
 	var err error
-	if ref.Name == "" {
+	afresh := ref.Name == ""
+	if afresh {
 		ref.Name, xr, err = r.choose(ctx, pass)
 	} else {
 		xr, err = r.follow(ctx, pass, ref)
 	}
 	if err != nil {
 		return kube.Ref{}, nil, err
+	}
+	if afresh && xr == nil || firstUID(pass.Object) == "" {
+		annotate(pass.Object, annotationFirstUID, string(pass.Object.GetUID()))
 	}
 	ref = r.composite(ref.Name)
 	section(pass.Object, "spec")["resourceRef"] = referenceTo(ref)
@@ -122,13 +128,19 @@ func (r reconciler) mayCreate(ctx context.Context, pass *loop.Pass, ref kube.Ref
 	if len(reserved) > 0 {
 		return refuse(pass, "spec.resourceRef names %s, but this claim already has %s: remove spec.resourceRef to go back to it", ref, kube.NameSome(reserved))
 	}
-	// A restored claim comes with the finalizer and without a status.
-	restored := slices.Contains(pass.Stored().GetFinalizers(), finalizer) && pass.Condition(crossplane.TypeReady).Status == ""
-	if remaining := restoreGrace - time.Since(pass.Object.GetCreationTimestamp().Time); restored && remaining > 0 {
-		pass.After(remaining)
-		return loop.Waiting(fmt.Errorf("%s does not exist; it is made anew unless it is restored within %s of this claim", ref, restoreGrace))
+	if isRestored(pass) {
+		// An XR made meanwhile would stand in the old one's way, and might make its children a second time.
+		return loop.Waiting(fmt.Errorf("%s does not exist, and this claim had it before it was restored: restore that too or, "+
+			"to start afresh with new resources, remove spec.resourceRef", ref))
 	}
 	return nil
+}
+
+// isRestored reports whether a claim was bound under another UID, and has not seen its XR since.
+func isRestored(pass *loop.Pass) bool {
+	first := firstUID(pass.Object)
+	wasBound := first != "" || slices.Contains(pass.Stored().GetFinalizers(), finalizer)
+	return wasBound && first != string(pass.Object.GetUID()) && pass.Condition(crossplane.TypeReady).Status == ""
 }
 
 // reserved returns the XRs that name the claim, but not those that an earlier claim of the same name has deleted.

@@ -78,7 +78,7 @@ func (r reconciler) configure(ctx context.Context, pass *loop.Pass, ref kube.Ref
 		if err := pass.Save(ctx); err != nil {
 			return err
 		}
-		applied, err := apply.Object(ctx, pass.Client, fieldManager, r.definition.DesiredComposite(pass.Object, ref.Name, xr), xr)
+		applied, err := apply.Object(ctx, pass.Client, fieldManager, r.desiredComposite(pass.Object, ref.Name, xr), xr)
 		if err != nil {
 			if xr == nil {
 				pass.SetCondition(notReady(fmt.Sprintf("%s cannot be created: %v", ref, err)))

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
@@ -87,6 +88,22 @@ func TestEachChoiceFlowsOneWay(t *testing.T) {
 			if pushed := text(desired, "spec", field, "name") != ""; pushed != (want == "claim") {
 				t.Errorf("%s: %s is passed to the XR: %t", name, field, pushed)
 			}
+		}
+	}
+}
+
+func TestATenantCannotArriveAtAnothersNames(t *testing.T) {
+	seedFor := func(namespace, forged string, xr *unstructured.Unstructured) string {
+		claim := parse(t, "metadata: {name: hall, namespace: "+namespace+", annotations: {monoplane.dev/first-uid: u-1, monoplane.dev/name-seed: '"+forged+"'}}")
+		return text(shelves("", "").desiredComposite(claim, "hall-1", xr), "metadata", "annotations", compose.AnnotationNameSeed)
+	}
+	theirs := seedFor("a", "", nil)
+	if seedFor("b", theirs, nil) == theirs {
+		t.Errorf("namespace b got the seed %s too", theirs)
+	}
+	for _, stored := range []string{"", "XShelf//hall-1/own"} {
+		if got := seedFor("b", theirs, parse(t, "metadata: {annotations: {monoplane.dev/name-seed: '"+stored+"'}}")); got != stored {
+			t.Errorf("an XR with the seed %q is given %q", stored, got)
 		}
 	}
 }
