@@ -18,8 +18,8 @@ import (
 	"github.com/monoplane/monoplane/internal/function"
 )
 
-// AnnotationNameSeed keeps the UID that a composite resource's children are named after. A restore changes the UID
-// itself, and a child made again under another name would be a second external resource.
+// AnnotationNameSeed keeps what a composite resource's children are named after, such as its UID. A restore changes the
+// UID itself, and a child made again under another name would be a second external resource.
 const AnnotationNameSeed = "monoplane.dev/name-seed"
 
 const (
@@ -30,9 +30,6 @@ const (
 // serverFields are the API server's to set. A template that copies an observed object brings them along.
 var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink"}
 
-// InheritedLabels are the labels that a composite resource passes to its children.
-var InheritedLabels = []string{crossplane.LabelComposite, crossplane.LabelClaimName, crossplane.LabelClaimNamespace}
-
 // RootName returns the name that labels a composite resource's children: that of the outermost one.
 func RootName(composite *unstructured.Unstructured) string {
 	return cmp.Or(function.Field[string](composite.Object, "metadata", "labels", crossplane.LabelComposite), composite.GetName())
@@ -40,11 +37,26 @@ func RootName(composite *unstructured.Unstructured) string {
 
 // NameSeed returns the value that AnnotationNameSeed should have. It names its object, so a copy starts afresh.
 func NameSeed(composite *unstructured.Unstructured) string {
-	prefix := composite.GetKind() + "/" + composite.GetNamespace() + "/" + composite.GetName() + "/"
+	prefix := seedPrefix(composite)
 	if seed := function.Field[string](composite.Object, "metadata", "annotations", AnnotationNameSeed); strings.HasPrefix(seed, prefix) {
 		return seed
 	}
+	if ResourceName(composite) != "" {
+		// A nested one may be made again by its restored parent, and then has only its name to go by.
+		return SeedFrom(composite, composite.GroupVersionKind().Group)
+	}
 	return prefix + string(composite.GetUID())
+}
+
+// SeedFrom returns a value for AnnotationNameSeed that is the same each time a composite resource is made from an origin.
+func SeedFrom(composite *unstructured.Unstructured, origin string) string {
+	prefix := seedPrefix(composite)
+	digest := sha256.Sum256([]byte(prefix + origin))
+	return prefix + hex.EncodeToString(digest[:16])
+}
+
+func seedPrefix(composite *unstructured.Unstructured) string {
+	return composite.GetKind() + "/" + composite.GetNamespace() + "/" + composite.GetName() + "/"
 }
 
 // parent is what a composite resource gives each of its children.

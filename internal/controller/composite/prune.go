@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -70,28 +72,28 @@ func unordered(object *unstructured.Unstructured) *unstructured.Unstructured {
 }
 
 // remove deletes a child whose turn has come, and returns what is left of it. A child that is disowned and lingers
-// loses the labels that selectors find it by.
+// loses the labels that selectors find it by, but only once it is deleted: until then it could still act on their loss.
+// It keeps its claim's namespace to the end, since without that it would pass for the administrator's.
 func (w *work) remove(ctx context.Context, child *unstructured.Unstructured, disown bool) (*unstructured.Unstructured, error) {
-	remaining, err := w.whileOurs(ctx, child, func(live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-		edited := unordered(live)
-		if disown && len(edited.GetFinalizers()) > 0 {
-			for _, label := range compose.InheritedLabels {
-				unstructured.RemoveNestedField(edited.Object, "metadata", "labels", label)
-			}
-		}
-		var err error
-		if isOrdered(live) || len(edited.GetLabels()) != len(live.GetLabels()) {
-			if live, err = w.Client.Update(ctx, edited); err != nil {
+	remaining, err := w.whileOurs(ctx, child, func(live *unstructured.Unstructured) (_ *unstructured.Unstructured, err error) {
+		if live.GetDeletionTimestamp() == nil {
+			if live, err = w.Client.DeleteUnchanged(ctx, live, metav1.DeletePropagationBackground); live == nil {
 				return nil, err
 			}
 		}
-		switch {
-		case live.GetDeletionTimestamp() == nil:
-			return w.Client.DeleteUnchanged(ctx, live, metav1.DeletePropagationBackground)
-		case kube.IsGone(live):
+		edited := unordered(live)
+		if disown && len(edited.GetFinalizers()) > 0 {
+			for _, label := range []string{crossplane.LabelComposite, crossplane.LabelClaimName} {
+				unstructured.RemoveNestedField(edited.Object, "metadata", "labels", label)
+			}
+		}
+		if isOrdered(live) || len(edited.GetLabels()) != len(live.GetLabels()) {
+			live, err = w.Client.Update(ctx, edited)
+		}
+		if apierrors.IsNotFound(err) || err == nil && kube.IsGone(live) {
 			return nil, nil
 		}
-		return live, nil
+		return live, err
 	})
 	if err != nil {
 		return child, fmt.Errorf("cannot delete %s: %w", kube.RefOf(child), err)
