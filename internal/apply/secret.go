@@ -16,6 +16,10 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
+// annotationTenant is the namespace of the claim that a connection Secret was published for. It outlasts the owner
+// reference, which orphaning and a restore take away.
+const annotationTenant = "monoplane.dev/tenant"
+
 // ConnectionSecret makes the Secret namespace/name hold exactly the data, controlled by the owner, and then deletes
 // any that the owner published under another name. An empty name publishes nothing, and only deletes.
 // It reports whether it wrote the Secret.
@@ -58,6 +62,7 @@ func publish(ctx context.Context, client *kube.Client, owner *unstructured.Unstr
 	if live == nil {
 		secret := target.Empty()
 		secret.SetOwnerReferences([]metav1.OwnerReference{controller})
+		markTenant(secret, owner)
 		secret.Object["type"], secret.Object["data"] = crossplane.SecretTypeConnection, encoded
 		if _, err = client.Create(ctx, secret); !apierrors.IsAlreadyExists(err) {
 			return err == nil, err
@@ -71,11 +76,12 @@ func publish(ctx context.Context, client *kube.Client, owner *unstructured.Unstr
 		return false, err
 	}
 	current, _ := live.Object["data"].(map[string]any)
-	if metav1.IsControlledBy(live, owner) && maps.Equal(current, encoded) {
+	if metav1.IsControlledBy(live, owner) && maps.Equal(current, encoded) && !isAnothers(live, owner) {
 		return false, nil
 	}
 	secret := live.DeepCopy()
 	secret.Object["data"] = encoded
+	markTenant(secret, owner)
 	secret.SetOwnerReferences(append(slices.DeleteFunc(secret.GetOwnerReferences(), isController), controller))
 	_, err = client.Update(ctx, secret)
 	return err == nil, err
@@ -90,8 +96,29 @@ func MayPublishTo(secret, owner *unstructured.Unstructured) error {
 		return fmt.Errorf("it belongs to %s %s; %s", controller.Kind, controller.Name, wayOut)
 	case controller == nil && secret.Object["type"] != crossplane.SecretTypeConnection:
 		return fmt.Errorf("it exists and is not a connection Secret; %s", wayOut)
+	case !metav1.IsControlledBy(secret, owner) && isAnothers(secret, owner):
+		return fmt.Errorf("it was published for a claim in another namespace; %s", wayOut)
 	}
 	return nil
+}
+
+// tenantOf is empty for a namespaced owner, whose Secret is in its own namespace.
+func tenantOf(owner *unstructured.Unstructured) string {
+	if owner.GetNamespace() != "" {
+		return ""
+	}
+	return owner.GetLabels()[crossplane.LabelClaimNamespace]
+}
+
+func markTenant(secret, owner *unstructured.Unstructured) {
+	if tenant := tenantOf(owner); tenant != "" {
+		_ = unstructured.SetNestedField(secret.Object, tenant, "metadata", "annotations", annotationTenant) // A Secret's metadata is an object.
+	}
+}
+
+func isAnothers(secret, owner *unstructured.Unstructured) bool {
+	marked, tenant := secret.GetAnnotations()[annotationTenant], tenantOf(owner)
+	return marked != "" && tenant != "" && marked != tenant
 }
 
 func isController(reference metav1.OwnerReference) bool {
