@@ -3,6 +3,7 @@ package admission
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -19,8 +20,11 @@ import (
 // sampleSize is how many instances are enough to name some in a refusal.
 const sampleSize = 10
 
+// categoryManaged marks the kinds whose objects take an external resource with them.
+const categoryManaged = "managed"
+
 // Definitions refuses an XRD that cannot be served, and, unless an annotation consents, any edit or deletion
-// of an XRD, or deletion of its CRDs, that would lose what users have stored.
+// of an XRD, or deletion of its CRDs or those of managed resources, that would lose what users have stored.
 type Definitions struct {
 	Client *kube.Client
 }
@@ -72,20 +76,17 @@ func (d Definitions) reviewDeletion(ctx context.Context, object *unstructured.Un
 // reviewCRDDeletion also stands between the instances and the garbage collector, which deletes a CRD that
 // was restored with the UID that its XRD once had.
 func (d Definitions) reviewCRDDeletion(ctx context.Context, object *unstructured.Unstructured) error {
-	name := xrd.OwnerOf(object)
-	if name == "" {
-		return nil
-	}
-	owner, err := d.Client.GetLive(ctx, kube.Ref{Kind: v1.CompositeResourceDefinitionGroupVersionKind, Name: name})
-	if err != nil {
-		return err
-	}
-	if owner != nil && metav1.IsControlledBy(object, owner) && xrd.Consents(owner, v1.AnnotationDeleteInstances) {
-		return nil
-	}
 	crd, err := kube.Decode[extv1.CustomResourceDefinition](object)
 	if err != nil {
 		return err
+	}
+	if name := xrd.OwnerOf(object); name != "" {
+		owner, err := d.Client.GetLive(ctx, kube.Ref{Kind: v1.CompositeResourceDefinitionGroupVersionKind, Name: name})
+		if err != nil || owner != nil && metav1.IsControlledBy(object, owner) && xrd.Consents(owner, v1.AnnotationDeleteInstances) {
+			return err
+		}
+	} else if !slices.Contains(crd.Spec.Names.Categories, categoryManaged) {
+		return nil
 	}
 	instances, err := d.instances(ctx, crd, sampleSize)
 	if err != nil {

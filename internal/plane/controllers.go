@@ -35,6 +35,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Definitions{Client: p.client},
 		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
+		admission.Owners{Client: p.client},
 		admission.OwnNamespace{Name: Namespace},
 	}
 }

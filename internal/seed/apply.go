@@ -118,6 +118,10 @@ func passing(err error) error {
 
 // normalise puts a manifest in the form in which it is stored, so that the two can be compared.
 func normalise(object *unstructured.Unstructured) error {
+	if object.GetUID() != "" {
+		// The owners of a saved object have other UIDs by now, so the garbage collector would delete it.
+		unstructured.RemoveNestedField(object.Object, "metadata", "ownerReferences")
+	}
 	// What `kubectl get -o yaml` adds would be refused, or read as a precondition.
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
