@@ -115,6 +115,8 @@ type Reference struct {
 	From string
 	// OrFrom is a path to try if From has no value.
 	OrFrom string
+	// SharedValue is set if unrelated resources may have the same value, so that one written out is no reference.
+	SharedValue bool
 	// Transform, if set, edits the value.
 	Transform func(string) string
 }

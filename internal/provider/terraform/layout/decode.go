@@ -44,12 +44,10 @@ func (d decoder) object(n *node, value any, path tfschema.Path) (tfschema.Values
 	}
 	values := tfschema.Values{}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		at := slices.IndexFunc(n.children, func(child *node) bool { return child.inSpec && child.specName() == name })
 		var err error
-		switch {
+		switch child := n.specChild(name); {
 		case fields[name] == nil:
-		case at >= 0:
-			child := n.children[at]
+		case child != nil:
 			values[child.Name], err = d.field(child, fields[name], path.With(name))
 		case !slices.Contains(n.others, name):
 			err = d.refuse(path.With(name), "the installed version of the provider has no such field: remove it")

@@ -36,7 +36,7 @@ func (n *node) encode(object any, shown func(*node) bool) map[string]any {
 		case child.singleton:
 			fields[child.name] = encode(items[0])
 		case child.isList() || child.nesting == tfschema.Map:
-			fields[child.name] = each(value, encode)
+			fields[child.name] = tfschema.Each(value, encode)
 		default:
 			fields[child.name] = encode(value)
 		}
@@ -50,30 +50,7 @@ func storable(value any) any {
 		nearest, _ := number.Float64()
 		return nearest
 	}
-	return each(value, storable)
-}
-
-// each converts the items of a list or map, leaving out the null ones, and returns any other value as it is.
-func each(value any, convert func(any) any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, 0, len(value))
-		for _, item := range value {
-			if item != nil {
-				items = append(items, convert(item))
-			}
-		}
-		return items
-	case map[string]any:
-		entries := make(map[string]any, len(value))
-		for key, entry := range value {
-			if entry != nil {
-				entries[key] = convert(entry)
-			}
-		}
-		return entries
-	}
-	return value
+	return tfschema.Each(value, storable)
 }
 
 var notInSecretKeys = regexp.MustCompile(`[^-._a-zA-Z0-9]`)

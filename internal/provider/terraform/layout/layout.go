@@ -5,6 +5,7 @@
 package layout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,6 +116,15 @@ func (n *node) child(name string) *node {
 	return n.children[at]
 }
 
+func (n *node) specChild(name string) *node {
+	for _, child := range n.children {
+		if child.inSpec && child.specName() == name {
+			return child
+		}
+	}
+	return nil
+}
+
 // below returns the prefix of the paths of a node's children, in the form of external.Reference.Field.
 func (n *node) below(prefix string) string {
 	if n.nesting == tfschema.Map {
@@ -162,6 +172,19 @@ func (l *Layout) SecretInputs() []external.SecretInput {
 		inputs = append(inputs, external.SecretInput{Field: prefix + n.specName(), Form: n.secretForm(), Description: strings.TrimSpace(description + n.Description)})
 	})
 	return inputs
+}
+
+var positions = regexp.MustCompile(`\[[^]]*\]`)
+
+// IsWriteOnly reports whether the secret input at a path, such as "user[0].passwordWoSecretRef", is never read back.
+func (l *Layout) IsWriteOnly(path string) bool {
+	n := l.root
+	for name := range strings.SplitSeq(positions.ReplaceAllString(path, ""), ".") {
+		if n = n.specChild(name); n == nil {
+			return false
+		}
+	}
+	return n.WriteOnly
 }
 
 // Refer makes room for a reference to the argument at a path, and completes it. It reports false if the

@@ -89,6 +89,9 @@ func (b *Block) value(plain any, path Path) (cty.Value, error) {
 	return cty.ObjectVal(fields), nil
 }
 
+// Value is Block.Value for one field.
+func (f *Field) Value(plain any) (cty.Value, error) { return f.value(plain, Path{f.Name}) }
+
 func (f *Field) value(plain any, path Path) (cty.Value, error) {
 	switch {
 	case f.Nested == nil, plain == external.Unknown, plain == nil && (!f.IsBlock || f.Nesting == Single):
@@ -227,4 +230,27 @@ func plainNumber(number *big.Float) any {
 func PlainObject(value cty.Value) Values {
 	values, _ := Plain(value).(Values)
 	return values
+}
+
+// Each converts the items of a list or map, leaving out the null ones, and returns any other value as it is.
+func Each(value any, convert func(any) any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, 0, len(value))
+		for _, item := range value {
+			if item != nil {
+				items = append(items, convert(item))
+			}
+		}
+		return items
+	case map[string]any:
+		entries := make(map[string]any, len(value))
+		for key, entry := range value {
+			if entry != nil {
+				entries[key] = convert(entry)
+			}
+		}
+		return entries
+	}
+	return value
 }

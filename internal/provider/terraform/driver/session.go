@@ -1,0 +1,155 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/terraform/dialect"
+	"github.com/monoplane/monoplane/internal/provider/terraform/host"
+	"github.com/monoplane/monoplane/internal/provider/terraform/plugin"
+	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
+)
+
+type request = external.Resource[external.Fields]
+
+// A session is one call of the handler: a resource, and the plugin that serves it.
+type session struct {
+	*Handler
+	dialect.Call
+	connection *connection
+	client     *plugin.Client
+	secrets    secrets
+}
+
+// with runs work in a session. Its error names fields as the spec does, and holds no secret.
+func (h *Handler) with(ctx context.Context, through external.Connection, r request, work func(*session) error) (err error) {
+	s := &session{Handler: h, connection: through.(*connection)}
+	s.Call = dialect.Call{Resource: r, GroupKind: h.Shape.GroupVersionKind(r.Namespace != "").GroupKind(), Connection: s.connection}
+	if s.Arguments, err = h.arguments(r); err != nil {
+		return err
+	}
+	if r.Namespace != "" && !r.Deleting {
+		if err := host.CheckResource(s.Arguments); err != nil {
+			return s.explain(err)
+		}
+	}
+	settings, err := s.connection.account.Settings(ctx, r.Parameters)
+	if err != nil {
+		return s.connection.secrets.hideIn(err)
+	}
+	var done func()
+	if s.client, s.secrets, done, err = s.connection.use(ctx, settings); err != nil {
+		return err
+	}
+	defer done()
+	s.secrets = s.secrets.with(h.Layout, s.Arguments)
+	return s.explain(work(s))
+}
+
+// arguments is the spec in Terraform's terms.
+func (h *Handler) arguments(r request) (arguments tfschema.Values, err error) {
+	if r.Deleting {
+		arguments = h.Layout.Recall(r.Parameters)
+	} else {
+		values := make(map[string]string, len(r.Secrets))
+		for path, secret := range r.Secrets {
+			values[path] = secret.Value
+		}
+		if arguments, err = h.Layout.Decode(r.Parameters, values); err != nil {
+			return nil, fmt.Errorf("spec.forProvider.%w", err)
+		}
+	}
+	if naming := h.Rules.Naming; naming.ByUser && naming.Argument != "" {
+		arguments[naming.Argument] = r.ExternalName
+	}
+	return arguments, nil
+}
+
+func (s *session) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	name := func(path tfschema.Path) string { return "spec.forProvider." + s.Layout.Name(path) }
+	message := err.Error()
+	var diagnostics plugin.Diagnostics
+	var fault *tfschema.PathError
+	if errors.As(err, &diagnostics) {
+		message = strings.Replace(message, diagnostics.Error(), diagnostics.Describe(name), 1)
+	} else if errors.As(err, &fault) {
+		message = strings.Replace(message, fault.Error(), name(fault.Path)+": "+fault.Problem, 1)
+	}
+	return s.secrets.hideIn(errors.New(message))
+}
+
+// see returns an object's state, and remembers to keep its secrets out of messages.
+func (s *session) see(object plugin.Object) tfschema.Values {
+	state := tfschema.PlainObject(object.State)
+	s.secrets = s.secrets.with(s.Layout, state)
+	return state
+}
+
+// refresh returns the resource as it is now, starting from its stored state, or else from an import.
+func (s *session) refresh(ctx context.Context) (plugin.Object, error) {
+	known, err := s.load(ctx)
+	switch {
+	case err != nil:
+		return known, err
+	case known.Exists():
+		return s.read(ctx, known)
+	case s.Serverless && s.ExternalName == s.Name:
+		return plugin.Object{}, nil // There is nowhere else that it could be.
+	}
+	naming := s.Rules.Naming
+	id, complete := s.id()
+	if !complete && naming.ByUser && !s.Deleting {
+		return plugin.Object{}, nil // The create will say what is missing, or that the name is taken.
+	}
+	found, err := s.adopt(ctx, id, cty.NilVal)
+	var refusal refusedImport
+	if errors.As(err, &refusal) && naming.ByUser && !s.Serverless && !s.Deleting && !s.ReadOnly && (naming.IDFormat == "" || noImport.MatchString(err.Error())) {
+		return plugin.Object{}, nil // It cannot be looked for, but under its name it cannot be made twice either.
+	}
+	return found, err
+}
+
+var (
+	// Some providers look a resource up as they import it, and then have no other way to say that it is missing.
+	notThere = regexp.MustCompile(`(?i)NotFound|NoSuch[A-Z]|couldn't find resource|could not find|was not found|does not exist|non-existent|(error|status|code):? 404\b|404 not found`)
+	noImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented|does not support import`)
+)
+
+// A refusedImport is the provider's own answer to an import, as opposed to a failure of the read after it.
+type refusedImport struct{ error }
+
+func (e refusedImport) Unwrap() error { return e.error }
+
+// adopt imports and reads a resource. A state that is made up instead would show false replacements.
+func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plugin.Object, error) {
+	if s.Rules.ImportID != nil && id != "" {
+		id = s.Rules.ImportID(s.Call, id)
+	}
+	imported, err := s.client.Import(ctx, s.Type, id, identity)
+	switch refused := errors.As(err, new(plugin.Diagnostics)); {
+	case refused && notThere.MatchString(err.Error()), err == nil && !imported.Exists():
+		return plugin.Object{}, nil
+	case refused:
+		return plugin.Object{}, refusedImport{fmt.Errorf("cannot import %q: %w", id, err)}
+	case err != nil:
+		return plugin.Object{}, err
+	}
+	return s.read(ctx, imported)
+}
+
+func (s *session) read(ctx context.Context, known plugin.Object) (plugin.Object, error) {
+	current, err := s.client.Read(ctx, s.Type, known)
+	if s.see(current); current.Identity.IsNull() {
+		current.Identity = known.Identity
+	}
+	return current, err
+}
