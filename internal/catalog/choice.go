@@ -26,6 +26,8 @@ var useEndpoint = "run the function yourself and name its address in the annotat
 type Choice struct {
 	// BuiltIn is the name of the built-in function.
 	BuiltIn string
+	// Lenient says that it stands in for a release that passed over the unknown fields of an input.
+	Lenient bool
 	// Endpoint is the address of the running function, and Insecure says that it is called without TLS.
 	Endpoint string
 	Insecure bool
@@ -81,7 +83,7 @@ func chooseInstalled(installed *pkg.Function) (Choice, error) {
 		return Choice{}, fmt.Errorf(`the built-in %s does not stand in for package %s, as %s; if the two are alike, annotate it %s: "true", or else %s`,
 			source.repository, installed.Spec.Package, source.doubt(), pkg.AnnotationBuiltIn, useEndpoint)
 	}
-	choice.BuiltIn = source.repository
+	choice.BuiltIn, choice.Lenient = source.repository, source.lenient()
 	return choice, nil
 }
 
@@ -89,10 +91,13 @@ func chooseInstalled(installed *pkg.Function) (Choice, error) {
 func (c Choice) For(input function.Object) (function.Function, error) {
 	found, builtIn := builtin.Named(c.BuiltIn)
 	if _, templating := found.(gotemplating.Function); builtIn && (!templating || !gotemplating.NeedsImage(input)) {
+		if c.Lenient {
+			return function.Lenient{Function: found}, nil
+		}
 		return found, nil
 	}
 	if c.Endpoint == "" {
-		return nil, fmt.Errorf("the input reads files from the function's image, which the built-in %s does not have; put them inline, or apply a Function, %s",
+		return nil, fmt.Errorf("the input reads files from the function's image, which the built-in %s does not have; put them inline, or %s of a Function",
 			c.BuiltIn, useEndpoint)
 	}
 	return nil, nil

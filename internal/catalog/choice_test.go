@@ -9,6 +9,7 @@ import (
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/function/builtin"
+	"github.com/monoplane/monoplane/internal/function/functiontest"
 )
 
 func manifest(source string, annotations ...string) *pkg.Function {
@@ -29,16 +30,16 @@ func TestChoose(t *testing.T) {
 		vouched  = pkg.AnnotationBuiltIn + "=true"
 		optedOut = pkg.AnnotationBuiltIn + "=false"
 	)
-	standIn := Choice{BuiltIn: ready}
+	standIn, early := Choice{BuiltIn: ready}, Choice{BuiltIn: ready, Lenient: true}
 	for _, c := range []struct {
 		installed *pkg.Function
 		want      Choice
 		fault     string
 	}{
 		{installed: nil, want: Choice{BuiltIn: "function-sequencer"}},
-		{installed: manifest(contrib + ":v0.1.0"), want: standIn},
+		{installed: manifest(contrib + ":v0.1.0"), want: early},
 		{installed: manifest("example.crossplane.io/" + contrib + ":v0.7.99@sha256:00"), want: standIn},
-		{installed: manifest("example.upbound.io/upbound/" + ready + ":v0.6.0"), want: standIn},
+		{installed: manifest("example.upbound.io/upbound/" + ready + ":v0.6.0"), want: early},
 		{installed: manifest(contrib + ":v0.8.0"), fault: "v0.8.0 is not a release from v0.1.0 to v0.7.x"},
 		{installed: manifest(contrib + ":v0.7.0-rc.1"), fault: "not a release"},
 		{installed: manifest(contrib + ":v0"), fault: "not a release"},
@@ -104,5 +105,36 @@ func TestEveryBuiltInHasItsRangeInTheDocs(t *testing.T) {
 		if !strings.Contains(string(page), row) {
 			t.Errorf("the page lacks %s", row)
 		}
+	}
+}
+
+func TestAnEarlyReleasePassesOverUnknownFields(t *testing.T) {
+	release := func(tag string) functiontest.Compiler {
+		choice, err := Choose("patches", manifest("crossplane-contrib/function-patch-and-transform:"+tag))
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, err := choice.For(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found.Compile
+	}
+	const input = `{extra: 1, resources: [{name: a, base: {kind: Part, extra: 1}, patches: [{type: CombineFromComposite, toFieldPath: out,
+  combine: {strategy: string, string: {type: Format, fmt: "x-%s"}, variables: [{fromFieldPath: spec.v, note: 1.0}]}}]}]}`
+	functiontest.Refuses(t, release("v0.4.0"), map[string]string{input: `unknown field "extra"`})
+	functiontest.Refuses(t, release("v0.3.0"), map[string]string{
+		`{extra: 1, resources: [{name: a, patches: [{type: Copy}]}]}`: `type "Copy" is not one of`,
+		`{a.b: 1, resources: [{name: a}]}`:                            `unknown field "a.b"`,
+	})
+
+	response := functiontest.Run(t, release("v0.3.0"), input, `{observed: {composite: {resource: {spec: {v: one}}}}}`)
+	functiontest.Equal(t, response.Desired.Resources["a"].Object, `{kind: Part, extra: 1, out: x-one}`)
+	functiontest.Says(t, response, function.SeverityWarning, `resource "a": patch 0: unknown field "combine.string.type" has no effect`)
+
+	runner, _ := release("v0.3.0")(functiontest.Object(t, input))
+	warnings, err := runner.(function.Linter).Lint(function.SchemaSelector{}, func(function.SchemaSelector) function.Object { return nil })
+	if len(warnings) != 3 || err != nil {
+		t.Errorf("got %q, %v", warnings, err)
 	}
 }

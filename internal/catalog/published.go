@@ -22,6 +22,14 @@ var newestMinor = map[string]string{
 	"function-sequencer":           "v0.6",
 }
 
+// lenientMinor is the last minor version of a function that passed over the unknown fields of an input.
+var lenientMinor = map[string]string{
+	"function-auto-ready":          "v0.6",
+	"function-go-templating":       "v0.4",
+	"function-patch-and-transform": "v0.3",
+	"function-sequencer":           "v0.3",
+}
+
 // publishers are the organisations whose functions are built in. Only at their own domains does a path prove that
 // a package is theirs: anywhere else, anyone may push a fork under the same path.
 var (
@@ -41,6 +49,10 @@ func parseReference(text string) reference {
 	text, parsed.tag, _ = strings.Cut(text, ":")
 	parsed.publisher, parsed.repository = path.Dir(text), path.Base(text)
 	return parsed
+}
+
+func (r reference) lenient() bool {
+	return semver.IsValid(r.tag) && semver.Compare(semver.MajorMinor(r.tag), lenientMinor[r.repository]) <= 0
 }
 
 // doubt says why the package may behave otherwise than the built-in function of its name, if it may.

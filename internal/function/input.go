@@ -37,7 +37,8 @@ func Decode(input Object, into any) error {
 		return fmt.Errorf("%s: got %s, want %s", field, mismatch.Value, jsonType(mismatch.Type))
 	}
 	if err == nil && len(unknown) > 0 {
-		return unknown[0]
+		field, _ := errors.AsType[strictjson.FieldError](unknown[0])
+		return &unknownFieldError{error: unknown[0], in: CopyObject(input), path: field.FieldPath()}
 	}
 	return err
 }
