@@ -46,6 +46,8 @@ func (Function) Compile(input function.Object) (function.Runner, error) {
 
 // Run implements function.Runner.
 func (r *runner) Run(ctx context.Context, request *function.Request) (*function.Response, error) {
+	ctx, cancel := function.WithTimeLimit(ctx)
+	defer cancel()
 	response := function.PassThrough(request)
 	response.TTL = r.ttl
 	response.Desired.Resources = maps.Clone(request.Desired.Resources)
@@ -58,6 +60,10 @@ func (r *runner) Run(ctx context.Context, request *function.Request) (*function.
 		var err error
 		if desired.Ready, err = r.custom.readiness(ctx, observed.Object, request.Context); err != nil {
 			response.Warnf("resource %q: %v", name, err)
+		}
+		if ctx.Err() != nil {
+			// A check that was cut short must not leave the verdict to the usual rules.
+			return nil, context.Cause(ctx)
 		}
 		if desired.Ready == function.ReadyUnspecified && ready(observed.Object) {
 			desired.Ready = function.ReadyTrue

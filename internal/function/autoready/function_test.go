@@ -1,6 +1,8 @@
 package autoready
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -80,4 +82,17 @@ func TestCompileRefuses(t *testing.T) {
 		`{celHealthCheckCustomization: {Pod: "true"}}`:  "not of the form group_version_Kind",
 		`{celHealthCheckCustomization: {_v1_Pod: "1"}}`: "celHealthCheckCustomization[_v1_Pod]: the expression gives int, not bool",
 	})
+}
+
+func TestARunEndsWithItsContext(t *testing.T) {
+	runner, err := Function{}.Compile(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	request := functiontest.Request(t, `{observed: {resources: {a: {}}}, desired: {resources: {a: {}}}}`)
+	if _, err := runner.Run(ctx, request); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -3,6 +3,7 @@ package gotemplating
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -18,9 +19,13 @@ const (
 	clockTTL = time.Minute
 	// shortestTTL keeps whoever can annotate a composite resource from making it compose without a pause.
 	shortestTTL = time.Second
+	// heavyText is how much YAML may take function.HeavyBytes to parse.
+	heavyText = 256 << 10
 )
 
 func (r *runner) Run(ctx context.Context, request *function.Request) (*function.Response, error) {
+	ctx, done := function.WithTurn(ctx)
+	defer done()
 	response := function.PassThrough(request)
 	for _, warning := range r.ignored {
 		response.Warnf("%s", warning)
@@ -46,6 +51,11 @@ func (r *runner) compose(ctx context.Context, request *function.Request, respons
 	text, err := template.Execute(ctx, r.data(request, template.ChangesData()))
 	if err != nil {
 		return err
+	}
+	if len(text) > heavyText {
+		if function.Heavy(ctx); ctx.Err() != nil {
+			return fmt.Errorf("%w: %w", sandbox.ErrInterrupted, context.Cause(ctx))
+		}
 	}
 	documents, err := yamltext.Documents(text)
 	if err != nil {

@@ -65,6 +65,8 @@ func (r *runner) Run(ctx context.Context, request *function.Request) (*function.
 	if checked.err != nil {
 		return response.Fail(checked.err), nil
 	}
+	ctx, done := function.WithTurn(ctx)
+	defer done()
 	if err := newRun(ctx, checked.schemas, request, response).compose(r.graph); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -14,10 +14,16 @@ import (
 type scene struct {
 	observed, desired [placeCount]function.Object
 	legacy            bool
+	// stopped returns an error once the run has to end.
+	stopped func() error
+	written int
 }
 
 // apply runs a patch. Only the error for a required source that is missing matches fieldpath.ErrNotFound.
 func (s *scene) apply(p *patch) error {
+	if err := s.stopped(); err != nil {
+		return err
+	}
 	value, err := s.read(p)
 	if errors.Is(err, fieldpath.ErrNotFound) {
 		if !p.required {
@@ -29,6 +35,9 @@ func (s *scene) apply(p *patch) error {
 		return fmt.Errorf("%s: reading %s: %w", p.label, p.from, err)
 	}
 	for i, transform := range p.transforms {
+		if err := s.stopped(); err != nil {
+			return err
+		}
 		result, err := transform(value)
 		if text, _ := result.(string); len(text) > maxText {
 			err = errTooLong
@@ -82,7 +91,7 @@ func (s *scene) write(p *patch, value any) error {
 		}
 	}
 	if !p.expand {
-		return p.merge.set(object, p.target, value)
+		return s.set(p, p.target, value)
 	}
 	targets, err := p.target.Expand(object)
 	if err != nil {
@@ -92,11 +101,18 @@ func (s *scene) write(p *patch, value any) error {
 		return fmt.Errorf("toFieldPath %s matches nothing: [*] reaches only fields that are already set", p.target)
 	}
 	for _, target := range targets {
-		if err := p.merge.set(object, target, value); err != nil {
+		if err := s.set(p, target, value); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *scene) set(p *patch, target fieldpath.Path, value any) error {
+	if err := s.spend(sizeAt(target, value)); err != nil {
+		return err
+	}
+	return p.merge.set(s.desired[p.to], target, value)
 }
 
 // private reports whether a patch's value may be secret, and so must stay out of messages.

@@ -21,15 +21,13 @@ func withTransforms(transforms string) string {
 }
 
 var invalidInputs = map[string]string{
-	``:                                    "needs resources or environment.patches",
-	`{resource: []}`:                      `unknown field "resource"`,
-	`{kind: 3}`:                           "kind: got number, want string",
-	`{resources: {}}`:                     "resources: got object, want array",
-	`{resources: [null]}`:                 "resource 0: name is required",
-	`{resources: [{name: a, base: {}}]}`:  `resource "a": base.kind is required`,
-	`{resources: [{name: a}, {name: a}]}`: `resource "a": two resources have this name`,
+	``:                                   "needs resources or environment.patches",
+	`{resource: []}`:                     `unknown field "resource"`,
+	`{kind: 3}`:                          "kind: got number, want string",
+	`{resources: {}}`:                    "resources: got object, want array",
+	`{resources: [null]}`:                "resource 0: name is required",
+	`{resources: [{name: a, base: {}}]}`: `resource "a": base.kind is required`,
 
-	`{resources: [{name: a}], patchSets: [{name: s}, {name: s}]}`:                                    `patch set "s": two patch sets`,
 	`{resources: [{name: a}], patchSets: [{}]}`:                                                      `patch set 0: name is required`,
 	`{resources: [{name: a}], patchSets: [{name: s, patches: [{type: PatchSet, patchSetName: s}]}]}`: `patch set "s": patch 0: type PatchSet is allowed only`,
 	`{environment: {patches: [{type: CombineToEnvironment}]}}`:                                       `environment: patch 0: type "CombineToEnvironment" is not one of`,

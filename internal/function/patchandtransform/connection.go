@@ -54,16 +54,20 @@ func compileDetail(spec detailSpec) (detail, error) {
 	return detail{}, function.NotOneOf("type", spec.Type, "FromConnectionSecretKey", "FromFieldPath", "FromValue")
 }
 
-func (r *run) collectDetails(details []detail, observed function.Resource) {
+func (r *run) collectDetails(details []detail, observed function.Resource) error {
 	desired := &r.response.Desired.Composite
 	for _, detail := range details {
 		if value, found := detail.read(observed); found {
+			if err := r.spend(len(value)); err != nil {
+				return fmt.Errorf("connection detail %q: %w", detail.name, err)
+			}
 			if desired.ConnectionDetails == nil {
 				desired.ConnectionDetails = map[string][]byte{}
 			}
 			desired.ConnectionDetails[detail.name] = value
 		}
 	}
+	return nil
 }
 
 type secretSpec struct {

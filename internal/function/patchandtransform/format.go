@@ -51,8 +51,8 @@ func compileFormat(text string, count int) *format {
 func (f *format) render(values ...any) (string, error) {
 	size := 0
 	for i, argument := range f.arguments {
-		bytes, leaves := weigh(values[i])
-		size += len(argument.verbs)*bytes + argument.padding*leaves
+		bytes, parts := weigh(values[i])
+		size += len(argument.verbs)*bytes + argument.padding*parts
 		if number, ok := values[i].(float64); ok && strings.ContainsAny(argument.verbs, integerVerbs) {
 			values = slices.Clone(values)
 			values[i] = adaptable(number)
@@ -64,11 +64,11 @@ func (f *format) render(values ...any) (string, error) {
 	return fmt.Sprintf(f.text, values...), nil
 }
 
-// weigh counts the bytes of text in a value, and the leaves that a width would pad.
-func weigh(value any) (bytes, leaves int) {
+// weigh counts the bytes of text in a value, and its parts, each of which a width may pad.
+func weigh(value any) (bytes, parts int) {
 	add := func(part any) {
-		b, l := weigh(part)
-		bytes, leaves = bytes+b, leaves+l
+		b, p := weigh(part)
+		bytes, parts = bytes+b, parts+p
 	}
 	switch value := value.(type) {
 	case string:
@@ -85,7 +85,7 @@ func weigh(value any) (bytes, leaves int) {
 	default:
 		return 1, 1
 	}
-	return bytes, leaves
+	return bytes, parts + 1
 }
 
 // An adaptable is a float64 that, if it is whole, also suits the integer verbs.

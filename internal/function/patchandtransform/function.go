@@ -53,9 +53,11 @@ type program struct {
 	templates          []template
 	secret             secret
 	legacy             bool
+	// repeats has a warning for each name that is used again.
+	repeats []string
 }
 
-// A template makes one composed resource. With no base it patches the one that an earlier step made.
+// A template makes one composed resource. With no base it patches the one that was made earlier.
 type template struct {
 	name    string
 	base    function.Object
@@ -73,25 +75,28 @@ func compile(input function.Object) (*program, error) {
 	if len(spec.Resources) == 0 && len(spec.Environment.Patches) == 0 {
 		return nil, errors.New("the input needs resources or environment.patches")
 	}
-	sets, err := compilePatchSets(spec.PatchSets)
+	compiled := &program{}
+	sets, err := compiled.compilePatchSets(spec.PatchSets)
 	if err != nil {
 		return nil, err
 	}
-	compiled := &program{}
 	if compiled.environmentPatches, err = compilePatches(spec.Environment.Patches, environmentRoutes, nil); err != nil {
 		return nil, fmt.Errorf("environment: %w", err)
 	}
 	if compiled.secret, err = compileSecret(spec.Secret); err != nil {
 		return nil, fmt.Errorf("writeConnectionSecretToRef: %w", err)
 	}
-	taken := map[string]bool{}
+	taken, patches := map[string]bool{}, 0
 	for i, raw := range spec.Resources {
 		template, err := compileTemplate(raw, sets)
-		if err == nil && taken[template.name] {
-			err = errors.New("two resources have this name")
+		if patches += len(template.patches); patches > maxPatches {
+			err = errPatches
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", function.ElementName("resource", i, raw), err)
+		}
+		if taken[template.name] && template.base != nil {
+			compiled.noteRepeat("resource", template.name)
 		}
 		taken[template.name] = true
 		compiled.templates = append(compiled.templates, template)
@@ -99,14 +104,18 @@ func compile(input function.Object) (*program, error) {
 	return compiled, nil
 }
 
-func compilePatchSets(raws []function.Object) (map[string][]patch, error) {
+func (p *program) noteRepeat(noun, name string) {
+	p.repeats = append(p.repeats, fmt.Sprintf("%s %q: two have this name, and only the last counts; give each its own", noun, name))
+}
+
+func (p *program) compilePatchSets(raws []function.Object) (map[string][]patch, error) {
 	sets := map[string][]patch{}
 	_, err := function.CompileEach("patch set", raws, func(spec patchSetSpec) ([]patch, error) {
 		if spec.Name == "" {
 			return nil, errors.New("name is required")
 		}
 		if _, taken := sets[spec.Name]; taken {
-			return nil, errors.New("two patch sets have this name")
+			p.noteRepeat("patch set", spec.Name)
 		}
 		patches, err := compilePatches(spec.Patches, resourceRoutes, nil)
 		sets[spec.Name] = patches

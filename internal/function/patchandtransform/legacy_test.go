@@ -121,14 +121,15 @@ func TestLegacyHoldsOnlyTheResourceWhosePatchFails(t *testing.T) {
 
 func TestLegacyRefuses(t *testing.T) {
 	functiontest.Refuses(t, CompileLegacy, map[string]string{
-		`{mode: Resources}`:                             "needs a list of resources",
-		`{resources: [{name: a}]}`:                      `resource "a": base is required`,
-		`{resources: [{base: {kind: Part}}, 3]}`:        `resource 1: base is required`,
-		`{environment: {}}`:                             "environment is not available in mode Resources",
-		withPatch(`{type: FromEnvironmentFieldPath}`):   `resource "a": patch 0: type FromEnvironmentFieldPath is not available`,
-		withPatch(`{policy: {toFieldPath: Replace}}`):   "policy.toFieldPath is not available",
-		withPatch(`{policy: {mergeOptions: {all: 1}}}`): `unknown field "mergeOptions.all"`,
-		withPatch(`{type: Copy}`):                       `resource "a": patch 0: type "Copy" is not one of`,
+		`{mode: Resources}`:                                    "needs a list of resources",
+		`{resources: [{name: a}]}`:                             `resource "a": base is required`,
+		`{resources: [{base: {kind: Part}}, 3]}`:               `resource 1: base is required`,
+		`{resources: [{name: a, base: {kind: A}}, {name: a}]}`: `resource "a": two resources have this name`,
+		`{environment: {}}`:                                    "environment is not available in mode Resources",
+		withPatch(`{type: FromEnvironmentFieldPath}`):          `resource "a": patch 0: type FromEnvironmentFieldPath is not available`,
+		withPatch(`{policy: {toFieldPath: Replace}}`):          "policy.toFieldPath is not available",
+		withPatch(`{policy: {mergeOptions: {all: 1}}}`):        `unknown field "mergeOptions.all"`,
+		withPatch(`{type: Copy}`):                              `resource "a": patch 0: type "Copy" is not one of`,
 
 		withTransforms(`{type: string, string: {type: Replace}}`): "transform 0: string.type Replace is not available",
 	})

@@ -19,7 +19,7 @@ type linter struct {
 
 // Lint implements function.Linter. A path that leads nowhere stops nothing, so it is only ever a warning.
 func (p *program) Lint(kind function.SchemaSelector, schemas function.Schemas) ([]string, error) {
-	l := &linter{legacy: p.legacy}
+	l := &linter{legacy: p.legacy, warnings: slices.Clone(p.repeats)}
 	l.kinds[composite], l.schemas[composite] = kind.Kind, openapi.Resource(schemas(kind))
 	l.patches("environment", p.environmentPatches)
 	for i := range p.templates {

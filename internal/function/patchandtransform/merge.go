@@ -1,6 +1,7 @@
 package patchandtransform
 
 import (
+	"encoding/json"
 	"errors"
 	"reflect"
 	"slices"
@@ -57,7 +58,7 @@ func (m *merge) join(target, source any, skipPresent bool) any {
 	case []any:
 		if source, ok := source.([]any); ok && m.appendArrays {
 			if skipPresent {
-				source = slices.DeleteFunc(source, func(element any) bool { return contains(target, element) })
+				source = without(source, target)
 			}
 			return append(target, source...)
 		}
@@ -68,8 +69,17 @@ func (m *merge) join(target, source any, skipPresent bool) any {
 	return source
 }
 
-func contains(array []any, wanted any) bool {
-	return slices.ContainsFunc(array, func(element any) bool { return reflect.DeepEqual(element, wanted) })
+// without removes from an array the elements that another has.
+func without(array, other []any) []any {
+	key := func(element any) string {
+		encoded, _ := json.Marshal(element) // It holds nothing that JSON cannot.
+		return string(encoded)
+	}
+	present := make(map[string]bool, len(other))
+	for _, element := range other {
+		present[key(element)] = true
+	}
+	return slices.DeleteFunc(array, func(element any) bool { return present[key(element)] })
 }
 
 func isEmpty(value any) bool {

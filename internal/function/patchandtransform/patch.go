@@ -108,6 +108,9 @@ func compilePatches(raws []function.Object, routes map[string]route, sets map[st
 	})
 	var patches []patch
 	for i, group := range groups {
+		if len(patches)+len(group) > maxPatches {
+			return nil, errPatches
+		}
 		for j, patch := range group {
 			patch.label = fmt.Sprintf("patch %d", i)
 			if raws[i]["type"] == patchSetType {

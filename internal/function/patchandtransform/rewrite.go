@@ -80,8 +80,14 @@ func rewriteLegacy(spec function.Object) (function.Object, error) {
 	if err := rewriteEach("patch set", input, "patchSets", rewritePatches); err != nil {
 		return nil, err
 	}
+	taken := map[string]bool{}
 	for i, template := range objects(input, "resources") {
 		setDefault(template, "name", fmt.Sprintf("resource-%d", i))
+		name := function.Field[string](template, "name")
+		if name != "" && taken[name] {
+			return nil, fmt.Errorf("resource %q: two resources have this name", name)
+		}
+		taken[name] = true
 	}
 	return input, rewriteEach("resource", input, "resources", rewriteTemplate)
 }

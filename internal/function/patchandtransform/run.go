@@ -18,10 +18,21 @@ type run struct {
 }
 
 // Run implements function.Runner.
-func (p *program) Run(_ context.Context, request *function.Request) (*function.Response, error) {
+func (p *program) Run(ctx context.Context, request *function.Request) (*function.Response, error) {
+	ctx, cancel := function.WithTimeLimit(ctx)
+	defer cancel()
 	r := p.start(request)
-	if err := r.compose(p); err != nil {
+	r.stopped = ctx.Err
+	err := r.compose(p)
+	if ctx.Err() != nil {
+		// Not a verdict on the input: on a less busy machine it may finish.
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
 		return function.PassThrough(request).Fail(err), nil
+	}
+	for _, warning := range p.repeats {
+		r.response.Warnf("%s", warning)
 	}
 	return r.response, nil
 }
@@ -63,9 +74,12 @@ func (r *run) compose(p *program) error {
 
 // render adds a template's resource to the desired state, unless it has to wait.
 func (r *run) render(t *template) error {
+	if err := r.stopped(); err != nil {
+		return err
+	}
 	base := t.base
 	if base == nil {
-		earlier, found := r.request.Desired.Resources[t.name]
+		earlier, found := r.response.Desired.Resources[t.name]
 		if !found {
 			return errors.New("base is required, as no earlier step made a resource of this name")
 		}
@@ -76,7 +90,9 @@ func (r *run) render(t *template) error {
 	r.observed[composed], r.desired[composed] = observed.Object, resource.Object
 	if exists {
 		keepIdentity(resource.Object, observed.Object)
-		r.collectDetails(t.details, observed)
+		if err := r.collectDetails(t.details, observed); err != nil {
+			return err
+		}
 		resource.Ready = r.readiness(t, observed.Object)
 	}
 	withheld, err := r.applyAll(t, exists)

@@ -157,3 +157,17 @@ func BenchmarkRun(b *testing.B) {
 		}
 	}
 }
+
+func TestARepeatedNameWarnsAndTheLastCounts(t *testing.T) {
+	response := functiontest.Run(t, Function{}.Compile, `
+patchSets:
+- {name: s, patches: [{fromFieldPath: spec.v, toFieldPath: first}]}
+- {name: s, patches: [{fromFieldPath: spec.v, toFieldPath: last}]}
+resources:
+- {name: a, base: {kind: First}}
+- {name: a, base: {kind: Last}}
+- {name: a, patches: [{type: PatchSet, patchSetName: s}]}`, withValue("1"))
+	functiontest.Equal(t, response.Desired.Resources["a"].Object, `{kind: Last, last: 1}`)
+	functiontest.Says(t, response, function.SeverityWarning, `patch set "s": two have this name`)
+	functiontest.Says(t, response, function.SeverityWarning, `resource "a": two have this name`)
+}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"hash"
 	"hash/adler32"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -131,7 +130,7 @@ func compileRegexp(match string, group int) (transform, error) {
 	if match == "" {
 		return nil, needs("string.regexp.match", "Regexp")
 	}
-	expression, err := regexp.Compile(match)
+	expression, size, err := compileSized(match)
 	if err != nil {
 		return nil, fmt.Errorf("string.regexp.match: %w", err)
 	}
@@ -139,7 +138,11 @@ func compileRegexp(match string, group int) (transform, error) {
 		return nil, fmt.Errorf("string.regexp.group is %d, but the groups of %q run from 0 to %d", group, match, expression.NumSubexp())
 	}
 	return func(value any) (any, error) {
-		groups := expression.FindStringSubmatch(asText(value))
+		text := asText(value)
+		if len(text)*size > maxMatching {
+			return nil, errMatching
+		}
+		groups := expression.FindStringSubmatch(text)
 		if groups == nil {
 			return nil, fmt.Errorf("does not match %q", match)
 		}

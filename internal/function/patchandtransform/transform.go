@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -85,6 +84,7 @@ type patternSpec struct {
 type pattern struct {
 	matches func(string) bool
 	result  any
+	size    int
 }
 
 func compileMatch(spec *matchSpec) (transform, error) {
@@ -104,7 +104,11 @@ func compileMatch(spec *matchSpec) (transform, error) {
 		if !ok {
 			return nil, errNotString
 		}
+		work := 0
 		for _, pattern := range patterns {
+			if work += len(text) * pattern.size; work > maxMatching {
+				return nil, errMatching
+			}
 			if pattern.matches(text) {
 				return pattern.result, nil
 			}
@@ -120,13 +124,13 @@ func compilePattern(spec patternSpec) (pattern, error) {
 	result := function.WithFloats(spec.Result)
 	switch {
 	case spec.Type == "literal" && spec.Literal != nil:
-		return pattern{func(text string) bool { return text == *spec.Literal }, result}, nil
+		return pattern{func(text string) bool { return text == *spec.Literal }, result, 0}, nil
 	case spec.Type == "regexp" && spec.Regexp != nil:
-		expression, err := regexp.Compile(*spec.Regexp)
+		expression, size, err := compileSized(*spec.Regexp)
 		if err != nil {
 			return pattern{}, fmt.Errorf("regexp: %w", err)
 		}
-		return pattern{expression.MatchString, result}, nil
+		return pattern{expression.MatchString, result, size}, nil
 	case spec.Type == "literal" || spec.Type == "regexp":
 		return pattern{}, needs(spec.Type, spec.Type)
 	}

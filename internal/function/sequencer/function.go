@@ -106,10 +106,13 @@ func compileRule(spec ruleSpec) (compiled rule, err error) {
 	return compiled, nil
 }
 
-// among returns the matching names in order.
-func (p pattern) among(resources map[string]function.Resource) []string {
+// among returns the matching names in order. Once the context has ended it finds none, so that the run ends too.
+func (p pattern) among(ctx context.Context, resources map[string]function.Resource) []string {
 	var names []string
 	for name := range resources {
+		if ctx.Err() != nil {
+			return nil
+		}
 		if p.expression.MatchString(name) {
 			names = append(names, name)
 		}
@@ -120,24 +123,26 @@ func (p pattern) among(resources map[string]function.Resource) []string {
 
 // Run implements function.Runner.
 func (r *runner) Run(ctx context.Context, request *function.Request) (*function.Response, error) {
+	ctx, cancel := function.WithTimeLimit(ctx)
+	defer cancel()
 	response := function.PassThrough(request)
 	response.TTL = r.ttl
 	response.Desired.Resources = maps.Clone(request.Desired.Resources)
 	variables, usages := newVariables(request), map[string]function.Resource{}
 	for i, rule := range r.rules {
 		applies, err := rule.applies(ctx, variables)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		// What exists keeps its order of deletion even while the condition is false.
 		if err == nil && r.usages != nil && !rule.createOnly {
-			err = r.usages.addAll(usages, rule.sequence, request)
+			err = r.usages.addAll(ctx, usages, rule.sequence, request)
+		}
+		if err == nil && applies && !rule.deleteOnly {
+			withhold(ctx, rule.sequence, request.Observed.Resources, response)
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
 		}
 		if err != nil {
 			return function.PassThrough(request).Fail(fmt.Errorf("rule %d: %w", i, err)), nil
-		}
-		if applies && !rule.deleteOnly {
-			withhold(rule.sequence, request.Observed.Resources, response)
 		}
 	}
 	maps.Copy(response.Desired.Resources, usages)
@@ -148,15 +153,15 @@ func (r *runner) Run(ctx context.Context, request *function.Request) (*function.
 }
 
 // withhold takes out of the desired state whatever is not yet created and follows something that is not ready.
-func withhold(sequence []pattern, observed map[string]function.Resource, response *function.Response) {
+func withhold(ctx context.Context, sequence []pattern, observed map[string]function.Resource, response *function.Response) {
 	desired := response.Desired.Resources
 	for i, entry := range sequence {
-		reason := obstacle(entry, desired)
+		reason := obstacle(ctx, entry, desired)
 		if reason == "" {
 			continue
 		}
 		for _, later := range sequence[i+1:] {
-			for _, name := range later.among(desired) {
+			for _, name := range later.among(ctx, desired) {
 				if _, exists := observed[name]; !exists {
 					delete(desired, name)
 					response.Hold(name, reason)
@@ -172,8 +177,8 @@ func withhold(sequence []pattern, observed map[string]function.Resource, respons
 }
 
 // obstacle says why nothing may follow an entry yet, or returns "".
-func obstacle(entry pattern, desired map[string]function.Resource) string {
-	names := entry.among(desired)
+func obstacle(ctx context.Context, entry pattern, desired map[string]function.Resource) string {
+	names := entry.among(ctx, desired)
 	if len(names) == 0 {
 		return fmt.Sprintf("waiting for %q, which matches no desired resource", entry.text)
 	}

@@ -1,6 +1,9 @@
 package sequencer
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -130,4 +133,23 @@ func TestCompileRefuses(t *testing.T) {
 		`{usageVersion: v3}`:                              `usageVersion "v3" is not one of v1, v2`,
 		`{cacheTTL: never}`:                               `cacheTTL "never" is not a duration`,
 	})
+}
+
+func TestLimits(t *testing.T) {
+	resources := map[string]function.Resource{}
+	for i := range 2000 {
+		resources[fmt.Sprint(i)] = function.Resource{}
+	}
+	request := &function.Request{Observed: function.State{Resources: resources}, Desired: function.State{Resources: resources}}
+	runner, err := Function{}.Compile(functiontest.Object(t, `{enableDeletionSequencing: true, rules: [{sequence: [".*", ".*"]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	functiontest.Says(t, functiontest.Answer(t, runner, request), function.SeverityFatal, "rule 0: the rules need more than the limit of 10000 Usages")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := runner.Run(ctx, request); !errors.Is(err, context.Canceled) {
+		t.Errorf("after its context ended: got %v", err)
+	}
 }

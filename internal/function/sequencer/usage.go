@@ -1,6 +1,7 @@
 package sequencer
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -11,17 +12,20 @@ import (
 const (
 	usageV1 = "apiextensions.crossplane.io/v1beta1"
 	usageV2 = "protection.crossplane.io/v1beta1"
+
+	// maxUsages is needed because two patterns make a Usage for each pair of their matches.
+	maxUsages = 10_000
 )
 
 // A usageStyle says how to write the Usages that make each resource outlive the next in its sequence.
 type usageStyle struct{ v1, replayDeletion bool }
 
 // addAll adds a Usage for each pair of neighbours that exist.
-func (s *usageStyle) addAll(usages map[string]function.Resource, sequence []pattern, request *function.Request) error {
+func (s *usageStyle) addAll(ctx context.Context, usages map[string]function.Resource, sequence []pattern, request *function.Request) error {
 	observed := request.Observed.Resources
 	for i := 1; i < len(sequence); i++ {
-		usedNames := sequence[i-1].among(request.Desired.Resources)
-		for _, userName := range sequence[i].among(observed) {
+		usedNames := sequence[i-1].among(ctx, request.Desired.Resources)
+		for _, userName := range sequence[i].among(ctx, observed) {
 			user := observed[userName].Object
 			if isUsage(user) {
 				continue
@@ -37,6 +41,9 @@ func (s *usageStyle) addAll(usages map[string]function.Resource, sequence []patt
 					return fmt.Errorf("resource %q: %w", usedName, err)
 				}
 				usages[userName+"-"+usedName+"-usage"] = function.Resource{Object: usage, Ready: function.ReadyTrue}
+				if len(usages) > maxUsages {
+					return fmt.Errorf("the rules need more than the limit of %d Usages; match fewer resources, or set createOnly", maxUsages)
+				}
 			}
 		}
 	}

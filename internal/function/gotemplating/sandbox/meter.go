@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/monoplane/monoplane/internal/function"
 )
 
 // The limits of one text, and of one run. docs/functions/go-templating.md states them.
@@ -65,17 +67,36 @@ func (m *meter) work(steps float64) {
 		panic(errSteps)
 	}
 	m.steps += int(max(steps, 0))
-	if m.ctx.Err() != nil {
-		panic(fmt.Errorf("%w: %w", ErrInterrupted, context.Cause(m.ctx)))
+	if err := m.interruption(); err != nil {
+		panic(err)
 	}
 }
 
 // allocate pays for one value.
 func (m *meter) allocate(bytes float64) {
 	fit(bytes)
-	if m.memory += int(max(bytes, 0)); m.memory > maxMemory {
-		panic(errMemory)
+	if err := m.grow(int(max(bytes, 0))); err != nil {
+		panic(err)
 	}
+}
+
+// grow counts bytes that the run makes.
+func (m *meter) grow(bytes int) error {
+	if m.memory += bytes; m.memory > maxMemory {
+		return errMemory
+	}
+	if m.memory > function.HeavyBytes {
+		function.Heavy(m.ctx)
+		return m.interruption()
+	}
+	return nil
+}
+
+func (m *meter) interruption() error {
+	if m.ctx.Err() != nil {
+		return fmt.Errorf("%w: %w", ErrInterrupted, context.Cause(m.ctx))
+	}
+	return nil
 }
 
 // fit refuses a value that would be too large, before it is made.

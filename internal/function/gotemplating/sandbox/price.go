@@ -16,8 +16,8 @@ func newValue(m *meter, result any) any {
 func newStructure(m *meter, result any) any {
 	made := m.measure(result)
 	m.allocate(made.bytes)
-	if m.memory += int(made.maps) * mapBytes; m.memory > maxMemory {
-		panic(errMemory)
+	if err := m.grow(int(made.maps) * mapBytes); err != nil {
+		panic(err)
 	}
 	return result
 }

@@ -165,8 +165,8 @@ func (o *output) Write(text []byte) (int, error) {
 	if o.text.Len()+len(text) > maxOutput {
 		return 0, errOutput
 	}
-	if o.meter.memory += len(text); o.meter.memory > maxMemory {
-		return 0, errMemory
+	if err := o.meter.grow(len(text)); err != nil {
+		return 0, err
 	}
 	return o.text.Write(text)
 }

@@ -41,6 +41,7 @@ const (
 // elements, so a short expression can exhaust memory under it. A Meter bounds the whole size of every value instead.
 type Meter struct {
 	stopped             func() error
+	heavy               func()
 	deadline            time.Time
 	steps, made, output int
 	err                 error
@@ -48,7 +49,7 @@ type Meter struct {
 
 // NewMeter returns a full allowance, which also ends with the context.
 func NewMeter(ctx context.Context) *Meter {
-	return &Meter{stopped: ctx.Err, deadline: time.Now().Add(maxTime)}
+	return &Meter{stopped: ctx.Err, heavy: func() { function.Heavy(ctx) }, deadline: time.Now().Add(maxTime)}
 }
 
 // Spent reports whether a limit was reached. Nothing can be evaluated after that.
@@ -72,7 +73,12 @@ var errTooLarge = safeError(fmt.Sprintf("a value is larger than the limit of %d 
 
 func (m *Meter) charge(value ref.Val) error {
 	size := sizeOf(value, maxValue)
-	m.made += size
+	if m.made += size; m.made > function.HeavyBytes {
+		// Waiting for other runs is no fault of this one.
+		left := time.Until(m.deadline)
+		m.heavy()
+		m.deadline = time.Now().Add(left)
+	}
 	switch {
 	case m.step() != nil:
 	case size > maxValue:
