@@ -35,22 +35,7 @@ type AWS struct {
 	moto *url.URL
 
 	mu       sync.Mutex
-	requests []Request
-}
-
-// A Request is one that a provider made.
-type Request struct {
-	// Action is the operation's name, or the method in a REST API.
-	Action string
-	// Text is the path, query and body, unescaped.
-	Text string
-}
-
-// Writes reports whether the request may change something.
-func (r Request) Writes() bool {
-	return !slices.ContainsFunc([]string{"GET", "HEAD", "Get", "List", "Describe", "AssumeRole"}, func(verb string) bool {
-		return strings.HasPrefix(r.Action, verb)
-	})
+	requests []string
 }
 
 // StartAWS runs the program moto_server, with an empty account, for as long as the test lasts.
@@ -122,15 +107,21 @@ func (a *AWS) note(r *http.Request) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.requests = append(a.requests, Request{Action: cmp.Or(operation, form.Get("Action"), r.Method), Text: text})
+	a.requests = append(a.requests, cmp.Or(operation, form.Get("Action"), r.Method)+" "+text)
 }
 
-// Requests returns the requests so far that mention the text, oldest first. Those of Call are not among them.
-func (a *AWS) Requests(text string) []Request {
+// Requests returns those that providers have made, oldest first. Each is the operation, or the method in a REST API,
+// followed by the path, query and body, unescaped.
+func (a *AWS) Requests() []string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(a.requests), func(r Request) bool { return !strings.Contains(r.Text, text) })
+	return slices.Clone(a.requests)
 }
+
+var reading = regexp.MustCompile(`^(GET|HEAD|Get|List|Describe|AssumeRole)`)
+
+// Writes returns the requests that may have changed something.
+func (a *AWS) Writes() []string { return slices.DeleteFunc(a.Requests(), reading.MatchString) }
 
 // targets holds the services that speak JSON.
 var targets = map[string]string{"sqs": "AmazonSQS", "dynamodb": "DynamoDB_20120810", "kms": "TrentService", "secretsmanager": "secretsmanager"}

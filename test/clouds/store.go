@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -16,12 +15,11 @@ type Document = map[string]any
 type Store struct {
 	mu        sync.Mutex
 	documents map[string]Document
-	reads     map[string]int
 	writes    map[string]int
 }
 
 func newStore() *Store {
-	return &Store{documents: map[string]Document{}, reads: map[string]int{}, writes: map[string]int{}}
+	return &Store{documents: map[string]Document{}, writes: map[string]int{}}
 }
 
 // JSON returns the resource at a path, or "" if there is none.
@@ -43,18 +41,11 @@ func (s *Store) Set(path, field string, value any) {
 	s.documents[strings.ToLower(path)][field] = value
 }
 
-// Counts returns how often a provider has read and written the resource at a path.
-func (s *Store) Counts(path string) (reads, writes int) {
+// Writes returns how often a provider has asked to change the resource at a path.
+func (s *Store) Writes(path string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.reads[strings.ToLower(path)], s.writes[strings.ToLower(path)]
-}
-
-// Paths returns those of all resources.
-func (s *Store) Paths() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.documents))
+	return s.writes[strings.ToLower(path)]
 }
 
 // A change is what a request does to the resource at a path.
@@ -75,9 +66,7 @@ func (s *Store) answer(w http.ResponseWriter, do change, path string, body Docum
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	path = strings.ToLower(path)
-	if do == read {
-		s.reads[path]++
-	} else {
+	if do != read {
 		s.writes[path]++
 	}
 	document, found := s.documents[path]

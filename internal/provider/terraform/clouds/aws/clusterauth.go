@@ -46,7 +46,7 @@ func (clusterAuths) Identity(auth clusterAuth) (string, error) {
 	if period := refreshPeriod(auth); period < time.Second || period > longestRefresh {
 		return "", fmt.Errorf("spec.forProvider.refreshPeriod is %s: write one from 1s to %s", period, longestRefresh)
 	}
-	return fmt.Sprintf("aws_eks_cluster %q in %s", auth.Parameters.ClusterName, auth.Parameters.Region), nil
+	return fmt.Sprintf("aws_eks_cluster %q region=%q", auth.Parameters.ClusterName, auth.Parameters.Region), nil
 }
 
 func refreshPeriod(auth clusterAuth) time.Duration {

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -24,9 +25,8 @@ func (aws) Adjust(kind *dialect.Kind) {
 	}
 	adjustImport(kind)
 	adjustRegion(kind)
-	adjust.HostFiles(kind, hostFiles[kind.Type.Name]...)
 	if tags := kind.Schema.Field("tags"); tags != nil && tags.IsArgument() && tags.ValueType() == cty.Map(cty.String) {
-		adjust.Prepare(kind, addTags)
+		kind.Prepare = addTags
 	}
 }
 
@@ -46,25 +46,14 @@ var specials = map[string]func(*dialect.Kind){
 	},
 	"aws_kms_alias": func(kind *dialect.Kind) {
 		kind.Naming = dialect.Naming{ByUser: true, Argument: "name", IDFormat: "alias/{external_name}"}
-		adjust.Prepare(kind, func(call dialect.Call, arguments tfschema.Values) error {
+		kind.Prepare = func(_ context.Context, call dialect.Call, arguments tfschema.Values) error {
 			arguments["name"] = "alias/" + call.ExternalName
 			return nil
-		})
+		}
 	},
 }
 
 const generatePassword = "autoGeneratePassword"
-
-var hostFiles = map[string][]string{
-	"aws_s3_object":                   {"source"},
-	"aws_s3_bucket_object":            {"source"},
-	"aws_lambda_function":             {"filename"},
-	"aws_lambda_layer_version":        {"filename"},
-	"aws_connect_contact_flow":        {"filename"},
-	"aws_connect_contact_flow_module": {"filename"},
-	"aws_gamelift_script":             {"zip_file"},
-	"aws_synthetics_canary":           {"zip_file"},
-}
 
 func unusable(statuses ...string) func(tfschema.Values) string {
 	return func(state tfschema.Values) string {
@@ -96,7 +85,7 @@ func adjustRegion(kind *dialect.Kind) {
 }
 
 // addTags marks a resource with the object that manages it.
-func addTags(call dialect.Call, arguments tfschema.Values) error {
+func addTags(_ context.Context, call dialect.Call, arguments tfschema.Values) error {
 	if call.ReadOnly || arguments["tags"] == external.Unknown {
 		return nil
 	}

@@ -12,7 +12,6 @@ func (azure) Adjust(kind *dialect.Kind) {
 	if kind.Type.Data {
 		return
 	}
-	adjust.HostFiles(kind, "zip_deploy_file")
 	switch kind.Type.Name {
 	case "azurerm_kubernetes_cluster":
 		adjust.Publish(kind, func(state tfschema.Values) (adjust.Keys, error) {
@@ -25,8 +24,6 @@ func (azure) Adjust(kind *dialect.Kind) {
 		publishLogin(kind, "fqdn", "administrator_login_password", postgreSQLPort)
 	case "azurerm_mssql_server":
 		publishLogin(kind, "fully_qualified_domain_name", "administrator_login_password", "")
-	case "azurerm_storage_blob", "azurerm_storage_share_file":
-		adjust.HostFiles(kind, "source")
 	}
 }
 

@@ -17,20 +17,10 @@ var published = map[string]func(tfschema.Values) (adjust.Keys, error){
 	},
 }
 
-var hostFiles = map[string][]string{
-	"google_storage_bucket_object": {"source"},
-	"google_apigee_api":            {"config_bundle"},
-	"google_apigee_sharedflow":     {"config_bundle"},
-}
-
 func (gcp) Adjust(kind *dialect.Kind) {
-	if kind.Type.Data {
-		return
-	}
-	if keys := published[kind.Type.Name]; keys != nil {
+	if keys := published[kind.Type.Name]; keys != nil && !kind.Type.Data {
 		adjust.Publish(kind, keys)
 	}
-	adjust.HostFiles(kind, hostFiles[kind.Type.Name]...)
 }
 
 func clusterKeys(state tfschema.Values) (adjust.Keys, error) {
