@@ -63,6 +63,8 @@ func newUp() *cobra.Command {
 	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
 	flags.DurationVar(&u.options.Plane.PollInterval, "poll-interval", time.Minute, "how often external resources are checked for drift")
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
+	flags.StringArrayVar(&u.options.Plane.Plugins.Dirs, "plugin-dir", nil, "a `directory` of Terraform providers, laid out as a filesystem mirror; repeatable")
+	flags.StringVar(&u.options.Plane.Plugins.Mirror, "plugin-mirror", "", "the `URL` of a network mirror to download Terraform providers from, in place of their registries")
 	flags.Var(&u.format, "log-format", "text or json")
 	flags.BoolVar(&u.debug, "debug", false, "log in detail, Kubernetes and etcd included")
 	return command
@@ -71,6 +73,9 @@ func newUp() *cobra.Command {
 func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err error) {
 	if u.options.Plane.PollInterval <= 0 {
 		return errors.New("--poll-interval must be longer than zero")
+	}
+	if err := u.options.Plane.Plugins.Check(); err != nil {
+		return err
 	}
 	if u.options.Dir, err = datadir.At(u.dataDir); err != nil {
 		return err

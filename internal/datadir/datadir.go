@@ -62,6 +62,9 @@ func (d Dir) Run() string { return d.join("run") }
 // Local is the default root of provider local.
 func (d Dir) Local() string { return d.join("local") }
 
+// Plugins is the folder of downloaded Terraform providers, and of their schemas.
+func (d Dir) Plugins() string { return d.join("plugins") }
+
 // Applied is the file that remembers which manifests have been applied.
 func (d Dir) Applied() string { return d.join("applied") }
 

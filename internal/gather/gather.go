@@ -19,10 +19,15 @@ type Functions interface {
 	Function(ctx context.Context, client *kube.Client, name string, input function.Object) (function.Function, error)
 }
 
+// An Activator asks for a kind that is not served, and names the provider that is going to serve it, if any.
+type Activator func(kind schema.GroupKind) (provider string)
+
 // Sources answers a pipeline from the API server.
 type Sources struct {
 	Client    *kube.Client
 	Functions Functions
+	// Activate is nil where a pipeline is only checked or previewed.
+	Activate Activator
 }
 
 var _ compose.Sources = Sources{}
@@ -39,6 +44,8 @@ func (s Sources) Resources(ctx context.Context, selector function.ResourceSelect
 	var matches []*unstructured.Unstructured
 	mapping, err := s.Client.Mapping(ctx, kind)
 	switch {
+	case kube.IsNotServed(err):
+		err = fmt.Errorf("%w; %s", err, s.adviceFor(ctx, kind))
 	case err != nil:
 	case selector.MatchName == "":
 		matches, err = s.Client.List(ctx, kind, selector.Namespace, selector.MatchLabels)
@@ -90,9 +97,15 @@ var workloadGroups = map[string]bool{
 	"networking.k8s.io": true, "storage.k8s.io": true, "scheduling.k8s.io": true, "discovery.k8s.io": true,
 }
 
+// adviceFor says what to do about a kind that is not served, and does it if a provider has the kind.
 func (s Sources) adviceFor(ctx context.Context, kind schema.GroupVersionKind) string {
 	if served, err := s.Client.AnyVersion(ctx, kind); err == nil {
 		return "use apiVersion " + served.GroupVersion().String()
+	}
+	if s.Activate != nil {
+		if provider := s.Activate(kind.GroupKind()); provider != "" {
+			return "it is being activated by " + provider
+		}
 	}
 	if workloadGroups[kind.Group] {
 		return "check the spelling; if it is a workload, a plane without a cluster has no nodes to run it on, so apply it to a cluster instead"

@@ -79,7 +79,9 @@ func (k Kind) spellings() []string {
 	return all
 }
 
-func (k Kind) isCalled(word string) bool { return slices.Contains(k.spellings(), strings.ToLower(word)) }
+func (k Kind) isCalled(word string) bool {
+	return slices.Contains(k.spellings(), strings.ToLower(word))
+}
 
 // Search returns the kinds that have every word in one of their names. Those called by just that word come first.
 func Search(kinds []Kind, words []string) []Kind {

@@ -20,7 +20,7 @@ const kindsRole = "monoplane:kinds"
 // KindList returns what the API server is to answer with at kindlist.Path, and below it.
 func (p *Plane) KindList() (http.Handler, error) {
 	providers, err := builtInProviders(Options{})
-	return kindlist.Handler(kindlist.BuiltIn(providers)), err
+	return kindlist.Handler(kindlist.BuiltIn(providers), p.terraform), err
 }
 
 // installKindsRole leaves alone a role or binding that an administrator has edited.

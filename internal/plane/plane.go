@@ -15,7 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/monoplane/monoplane/internal/catalog"
+	"github.com/monoplane/monoplane/internal/controller/terraformprovider"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/managed"
+	"github.com/monoplane/monoplane/internal/provider/terraform/install"
 )
 
 // Namespace holds what is the plane's own, such as providers' state.
@@ -27,7 +30,9 @@ type Options struct {
 	PollInterval time.Duration
 	// LocalRoot is the absolute path of the folder to which provider local is confined.
 	LocalRoot string
-	Logger    *slog.Logger
+	// Plugins says where Terraform providers come from, and where they are kept.
+	Plugins install.Installer
+	Logger  *slog.Logger
 }
 
 // A Plane is a set of controllers.
@@ -37,6 +42,9 @@ type Plane struct {
 	client  *kube.Client
 	// functions is shared by all that runs or checks a pipeline.
 	functions *catalog.Catalog
+	terraform *terraformprovider.Controller
+	// managedChanges is shared by all providers.
+	managedChanges managed.Changes
 
 	cancel context.CancelFunc
 	// stops wait for controllers, whose context has ended, to finish and record what they were doing.
@@ -68,7 +76,9 @@ func Install(ctx context.Context, config *rest.Config, options Options) (*Plane,
 	if err != nil {
 		return nil, err
 	}
-	return &Plane{options: options, config: config, client: client, functions: catalog.New(Namespace), cancel: func() {}}, nil
+	p := &Plane{options: options, config: config, client: client, functions: catalog.New(Namespace), cancel: func() {}}
+	p.terraform = p.newTerraformProviders()
+	return p, nil
 }
 
 // Start runs the controllers until Stop, which must be called even if Start fails.

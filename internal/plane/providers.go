@@ -46,13 +46,21 @@ func (p *Plane) startProviders(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	options := managed.Options{Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &managed.Changes{}}
 	var running sync.WaitGroup
 	for _, provider := range providers {
-		running.Go(func() { managed.Run(ctx, p.client, p.options.Logger, provider, options) })
-		running.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
+		running.Go(func() { p.runProvider(ctx, provider) })
 	}
-	p.stops = append(p.stops, running.Wait)
-	p.changes = append(p.changes, options.Changes.Running)
+	p.stops = append(p.stops, running.Wait, p.terraform.Start(ctx, p.client))
+	p.changes = append(p.changes, p.managedChanges.Running)
 	return nil
+}
+
+// runProvider returns once the context has ended and the provider's external changes are recorded.
+func (p *Plane) runProvider(ctx context.Context, provider *external.Provider) {
+	var configs sync.WaitGroup
+	defer configs.Wait()
+	configs.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
+	managed.Run(ctx, p.client, p.options.Logger, provider, managed.Options{
+		Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges,
+	})
 }

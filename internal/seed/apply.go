@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
@@ -19,6 +20,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 	"k8s.io/utils/ptr"
+
+	"github.com/monoplane/monoplane/internal/gather"
 )
 
 const fieldManager = "monoplane-up"
@@ -33,9 +36,11 @@ type applier struct {
 	client dynamic.Interface
 	mapper *restmapper.DeferredDiscoveryRESTMapper
 	record *record
+	// activate is told of each kind that is waited for.
+	activate gather.Activator
 }
 
-func newApplier(config *rest.Config, recordFile string) (*applier, error) {
+func newApplier(config *rest.Config, recordFile string, activate gather.Activator) (*applier, error) {
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func newApplier(config *rest.Config, recordFile string) (*applier, error) {
 		return nil, err
 	}
 	record, err := takeRecord(recordFile)
-	return &applier{client: client, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(kinds)), record: record}, err
+	return &applier{client: client, mapper: restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(kinds)), record: record, activate: activate}, err
 }
 
 // apply makes the stored object match the manifest, and reports whether that changed it.
@@ -87,7 +92,7 @@ func (a *applier) locate(ctx context.Context, object *unstructured.Unstructured)
 	kind := object.GroupVersionKind()
 	mapping, err := a.mapper.RESTMapping(kind.GroupKind(), kind.Version)
 	if meta.IsNoMatchError(err) {
-		return nil, waitError(fmt.Sprintf("kind %s in %s: apply the XRD or CRD that defines it", kind.Kind, kind.GroupVersion()))
+		return nil, waitError(fmt.Sprintf("kind %s in %s: %s", kind.Kind, kind.GroupVersion(), a.adviceFor(kind.GroupKind())))
 	} else if err != nil {
 		return nil, passing(err)
 	}
@@ -102,6 +107,17 @@ func (a *applier) locate(ctx context.Context, object *unstructured.Unstructured)
 		return nil, waitError(fmt.Sprintf("namespace %s to be created", name))
 	}
 	return a.client.Resource(mapping.Resource).Namespace(name), passing(err)
+}
+
+// adviceFor says what to do about a kind that is not served, and does it if a provider has the kind.
+func (a *applier) adviceFor(kind schema.GroupKind) string {
+	if served, err := a.mapper.RESTMapping(kind); err == nil {
+		return "use apiVersion " + served.GroupVersionKind.GroupVersion().String()
+	}
+	if provider := a.activate(kind); provider != "" {
+		return "it is being activated by " + provider
+	}
+	return "apply the XRD or CRD that defines it, or the TerraformProvider"
 }
 
 // passing turns an error that time may cure into a wait. Not every internal error is one: a field of the wrong type causes one too.

@@ -16,6 +16,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/manifest"
 )
 
@@ -47,8 +48,8 @@ type seeder struct {
 
 // Apply returns once every manifest is applied or refused, or the context ends.
 // The record file remembers, from one start to the next, what was applied.
-func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, recordFile string, logger *slog.Logger) error {
-	applier, err := newApplier(config, recordFile)
+func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, recordFile string, activate gather.Activator, logger *slog.Logger) error {
+	applier, err := newApplier(config, recordFile, activate)
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func ordered(items []*item) []*item {
 		case kind.Group == "" && kind.Kind == "Namespace":
 			return 0
 		case kind.Group == "", strings.HasSuffix(kind.Group, ".k8s.io"), strings.HasSuffix(kind.Kind, "ProviderConfig"),
-			kind.Group == "apiextensions.crossplane.io", kind.Group == "pkg.crossplane.io":
+			kind.Group == "apiextensions.crossplane.io", kind.Group == "pkg.crossplane.io", kind.Group == "pkg.monoplane.dev":
 			return 1
 		}
 		return 2

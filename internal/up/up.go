@@ -84,6 +84,7 @@ func (c *controlPlane) startServer(ctx context.Context) (err error) {
 
 func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 	options := c.options.Plane
+	options.Plugins.Cache = c.options.Dir.Plugins()
 	if options.LocalRoot == "" {
 		options.LocalRoot = c.options.Dir.Local()
 	}
@@ -110,7 +111,7 @@ func (c *controlPlane) applyManifests(ctx context.Context) {
 	logger := c.options.Plane.Logger
 	var applying sync.WaitGroup
 	applying.Go(func() {
-		if err := seed.Apply(ctx, c.server.Config(), c.options.Manifests, c.options.Dir.Applied(), logger); err != nil {
+		if err := seed.Apply(ctx, c.server.Config(), c.options.Manifests, c.options.Dir.Applied(), c.plane.Activate, logger); err != nil {
 			logger.Error("Cannot apply manifests", "err", err)
 		}
 	})

@@ -40,12 +40,13 @@ type Controller struct {
 	client    *kube.Client
 	log       *slog.Logger
 	functions gather.Functions
+	activate  gather.Activator
 	pipelines *gather.Pipelines
 }
 
 // New returns a controller that runs nothing yet.
-func New(client *kube.Client, log *slog.Logger, functions gather.Functions) *Controller {
-	return &Controller{client: client, log: log, functions: functions, pipelines: gather.NewPipelines()}
+func New(client *kube.Client, log *slog.Logger, functions gather.Functions, activate gather.Activator) *Controller {
+	return &Controller{client: client, log: log, functions: functions, activate: activate, pipelines: gather.NewPipelines()}
 }
 
 // Start reconciles one XRD's composite resources until the context ends or stop is called.
@@ -151,7 +152,7 @@ func (r *reconciler) compose(ctx context.Context, w *work, pipeline *compose.Pip
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions})
+		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions, Activate: r.activate})
 		if err != nil {
 			w.reportFunctions(ctx, outcome, err)
 			return nil, err

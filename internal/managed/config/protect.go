@@ -27,7 +27,11 @@ var (
 func Users(ctx context.Context, client *kube.Client, provider *external.Provider, ref kube.Ref) ([]*unstructured.Unstructured, error) {
 	namespaced := ref.Kind.Group != provider.Config.Group
 	var users []*unstructured.Unstructured
-	for _, kind := range provider.Kinds {
+	kinds, _ := provider.CurrentKinds()
+	for _, kind := range kinds {
+		if namespaced && kind.ClusterOnly {
+			continue
+		}
 		more, err := client.ListByIndex(ctx, kind.GroupVersionKind(namespaced), byConfig, keyOf(ref.Kind.Kind, ref.Namespace, ref.Name))
 		if err != nil {
 			return nil, err
@@ -49,6 +53,9 @@ func (f Found) secrets() []kube.Ref {
 		paths = append(slices.Clone(paths), standardSecretRef)
 	}
 	var refs []kube.Ref
+	for _, use := range SecretUses(f.spec(), f.Kind.Secrets, f.Ref.Namespace) {
+		refs = append(refs, use.Secret)
+	}
 	for _, path := range paths {
 		if ref, set := f.secretAt(path); set {
 			refs = append(refs, ref)
@@ -93,6 +100,14 @@ func (f Found) HoldSecrets(ctx context.Context, client *kube.Client, inUse bool)
 		}
 	}
 	return nil
+}
+
+// Release lets go of a config that has no users, and of its Secrets.
+func Release(ctx context.Context, client *kube.Client, ref kube.Ref) error {
+	if err := (Found{Ref: ref}).HoldSecrets(ctx, client, false); err != nil {
+		return err
+	}
+	return setFinalizer(ctx, client, ref, resource.FinalizerInUse, false)
 }
 
 func setFinalizer(ctx context.Context, client *kube.Client, ref kube.Ref, finalizer string, want bool) error {

@@ -32,6 +32,8 @@ type Binary struct {
 	// Source is its address, with or without the registry's host. The last part decides its groups, so two
 	// providers whose sources end alike cannot be installed together.
 	Source, Version, Path string
+	// Verify, if set, must succeed each time before the program is started for a config.
+	Verify func() error
 }
 
 // Name returns the last part of the source, such as "aws".
@@ -61,7 +63,7 @@ func Open(ctx context.Context, binary Binary, cacheDir string, own dialect.Diale
 	if own == nil {
 		own = generic.New(names.Config(binary.Name(), r.cloud), schema.Provider)
 	}
-	r.program = &driver.Program{Path: binary.Path, Version: binary.Version, Schema: schema, Dialect: own}
+	r.program = &driver.Program{Path: binary.Path, Version: binary.Version, Verify: binary.Verify, Schema: schema, Dialect: own}
 	r.provider = &external.Provider{Name: names.Label(binary.Name()), Config: own.Config(), Connect: r.program.Connect, Activated: &external.KindSet{}}
 	if r.cloud != nil {
 		r.provider.Name = r.cloud.Name

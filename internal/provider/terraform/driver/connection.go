@@ -31,6 +31,8 @@ type Program struct {
 	Path, Version string
 	Schema        *tfschema.Cache
 	Dialect       dialect.Dialect
+	// Verify, if set, is asked before each start whether the file is still the one that was installed.
+	Verify func() error
 }
 
 // Connect implements external.Provider.Connect. No plugin runs until one is needed.
@@ -108,6 +110,11 @@ func (c *connection) start(ctx context.Context, settings dialect.Settings) (*plu
 	config, err := c.ConfigSchema().Value(settings.Arguments)
 	if err != nil {
 		return nil, fmt.Errorf("the provider's argument %w", err)
+	}
+	if c.program.Verify != nil {
+		if err := c.program.Verify(); err != nil {
+			return nil, err
+		}
 	}
 	client, err := plugin.Start(ctx, c.program.Path, plugin.Environment{Ambient: settings.Ambient, Extra: settings.Env})
 	if err != nil {

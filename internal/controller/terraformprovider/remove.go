@@ -1,0 +1,132 @@
+package terraformprovider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/managed/config"
+)
+
+// finalize goes on serving while there are managed resources, and then removes the provider's kinds.
+func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, err error) {
+	w, err := c.newWork(pass)
+	if err != nil || !w.isPinned() {
+		return true, err
+	}
+	if err := w.claim(ctx); err != nil {
+		_, lost := errors.AsType[conflictError](err)
+		if lost {
+			return true, nil
+		}
+		return false, err
+	}
+	owned, err := w.ownCRDs(ctx)
+	if err != nil {
+		return false, err
+	}
+	managed := slices.DeleteFunc(slices.Clone(owned), func(definition *unstructured.Unstructured) bool { return !isManaged(definition) })
+	users, err := w.objectsOf(ctx, managed)
+	if err == nil && len(users) == 0 {
+		// With the controllers stopped, an object that slips in after this second look has nothing outside to lose.
+		w.Slowly(w.provider.halt)
+		users, err = w.objectsOf(ctx, managed)
+	}
+	if len(users) > 0 {
+		pass.SetCondition(crossplane.Condition{Type: "Terminating", Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonInUse,
+			Message: "Deletion waits until the provider's managed resources are deleted: " + kube.NameSome(users)})
+	}
+	if err != nil || len(users) > 0 {
+		return false, errors.Join(err, w.keepRunning(ctx))
+	}
+	for _, definition := range owned {
+		if err := w.removeCRD(ctx, definition); err != nil {
+			return false, err
+		}
+	}
+	left, err := w.ownCRDs(ctx)
+	return len(left) == 0, err
+}
+
+// removeRetired removes the empty CRDs of kinds that an earlier version had, since nothing would act on their objects.
+func (w *work) removeRetired(ctx context.Context, r *release, owned []*unstructured.Unstructured) error {
+	retired := r.lacks(owned)
+	stranded, err := w.objectsOf(ctx, retired)
+	if err != nil {
+		return err
+	}
+	if len(stranded) > 0 {
+		return strandedError(r, stranded)
+	}
+	for _, definition := range retired {
+		err = errors.Join(err, w.removeCRD(ctx, definition))
+	}
+	return err
+}
+
+func strandedError(r *release, objects []*unstructured.Unstructured) error {
+	return fmt.Errorf("version %s has no kind for %s: delete those under the version that made them, or stay on it", r.files.Version, kube.NameSome(objects))
+}
+
+// removeCRD lets go of configs and their credentials itself, as their controller has stopped.
+func (w *work) removeCRD(ctx context.Context, definition *unstructured.Unstructured) error {
+	if definition.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	if !isManaged(definition) {
+		configs, err := w.objectsOf(ctx, []*unstructured.Unstructured{definition})
+		for _, object := range configs {
+			err = errors.Join(err, config.Release(ctx, w.Client, kube.RefOf(object)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := w.Client.Delete(ctx, definition, metav1.DeletePropagationBackground)
+	return err
+}
+
+// objectsOf returns objects of the CRDs' kinds, and none only if the API server itself says so.
+func (w *work) objectsOf(ctx context.Context, definitions []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	var all []*unstructured.Unstructured
+	for _, definition := range definitions {
+		kind := storedKind(definition)
+		objects, err := w.Client.List(ctx, kind, "", nil)
+		if err == nil && len(objects) == 0 && len(all) == 0 {
+			objects, err = w.Client.ListLive(ctx, kind, "", 0)
+		}
+		if err != nil && !kube.IsNotServed(err) {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+func isManaged(definition *unstructured.Unstructured) bool {
+	categories, _, _ := unstructured.NestedStringSlice(definition.Object, "spec", "names", "categories")
+	return slices.Contains(categories, "managed")
+}
+
+func storedKind(definition *unstructured.Unstructured) schema.GroupVersionKind {
+	var kind schema.GroupVersionKind
+	kind.Group, _, _ = unstructured.NestedString(definition.Object, "spec", "group")
+	kind.Kind, _, _ = unstructured.NestedString(definition.Object, "spec", "names", "kind")
+	field, _, _ := unstructured.NestedFieldNoCopy(definition.Object, "spec", "versions")
+	versions, _ := field.([]any)
+	for _, item := range versions {
+		if version, _ := item.(map[string]any); version["storage"] == true {
+			kind.Version, _ = version["name"].(string)
+		}
+	}
+	return kind
+}
