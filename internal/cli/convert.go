@@ -18,7 +18,7 @@ type convertCommand struct {
 	options convert.Options
 }
 
-// newConvert has Crossplane's subcommands too. A Composition has at most one of the two forms, so all do the same.
+// newConvert has Crossplane's subcommands too. Each does the whole conversion.
 func newConvert() *cobra.Command {
 	c := &convertCommand{}
 	build := func(name string) *cobra.Command {
@@ -26,7 +26,7 @@ func newConvert() *cobra.Command {
 			Use:   name + " [FILE]",
 			Short: "Rewrite a Composition of mode Resources as a pipeline",
 			Long: "Rewrite each Composition in FILE, or on standard input, as a pipeline that renders the same. Mode Resources becomes a step\n" +
-				"of patch and transform, and a pipeline's spec.environment a step of environment configs. Comments are not kept.",
+				"of patch and transform, and spec.environment a step of environment configs. Comments are not kept.",
 			Args: arguments(0, 1),
 			RunE: c.run,
 		}

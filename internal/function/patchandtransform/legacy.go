@@ -1,6 +1,7 @@
 package patchandtransform
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,12 +15,24 @@ import (
 // resource that fails holds that resource instead of stopping the rest. Patches to the composite resource's spec
 // and metadata end up in the desired composite resource, for the caller to apply.
 func CompileLegacy(spec function.Object) (function.Runner, error) {
+	if spec["environment"] != nil {
+		return nil, errEnvironment
+	}
 	_, compiled, err := compileLegacy(spec)
 	if err != nil {
 		return nil, err
 	}
+	for _, t := range compiled.templates {
+		for _, p := range t.patches {
+			if p.from == environment || p.to == environment {
+				return nil, fmt.Errorf("resource %q: %s: %w", t.name, p.label, errEnvironment)
+			}
+		}
+	}
 	return compiled, nil
 }
+
+var errEnvironment = errors.New("the environment is not available in mode Resources: monoplane convert makes this Composition a pipeline that has it")
 
 func compileLegacy(spec function.Object) (input function.Object, compiled *program, err error) {
 	if input, err = rewriteLegacy(spec); err != nil {

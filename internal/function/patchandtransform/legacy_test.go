@@ -121,15 +121,15 @@ func TestLegacyHoldsOnlyTheResourceWhosePatchFails(t *testing.T) {
 
 func TestLegacyRefuses(t *testing.T) {
 	functiontest.Refuses(t, CompileLegacy, map[string]string{
-		`{mode: Resources}`:                                    "needs a list of resources",
-		`{resources: [{name: a}]}`:                             `resource "a": base is required`,
-		`{resources: [{base: {kind: Part}}, 3]}`:               `resource 1: base is required`,
-		`{resources: [{name: a, base: {kind: A}}, {name: a}]}`: `resource "a": two resources have this name`,
-		`{environment: {}}`:                                    "environment is not available in mode Resources",
-		withPatch(`{type: FromEnvironmentFieldPath}`):          `resource "a": patch 0: type FromEnvironmentFieldPath is not available`,
-		withPatch(`{policy: {toFieldPath: Replace}}`):          "policy.toFieldPath is not available",
-		withPatch(`{policy: {mergeOptions: {all: 1}}}`):        `unknown field "mergeOptions.all"`,
-		withPatch(`{type: Copy}`):                              `resource "a": patch 0: type "Copy" is not one of`,
+		`{mode: Resources}`:                                             "needs a list of resources",
+		`{resources: [{name: a}]}`:                                      `resource "a": base is required`,
+		`{resources: [{base: {kind: Part}}, 3]}`:                        `resource 1: base is required`,
+		`{resources: [{name: a, base: {kind: A}}, {name: a}]}`:          `resource "a": two resources have this name`,
+		`{environment: {}}`:                                             "environment is not available in mode Resources",
+		withPatch(`{type: FromEnvironmentFieldPath, fromFieldPath: a}`): `resource "a": patch 0: the environment is not available in mode Resources: monoplane convert`,
+		withPatch(`{policy: {toFieldPath: Replace}}`):                   "policy.toFieldPath is not available",
+		withPatch(`{policy: {mergeOptions: {all: 1}}}`):                 `unknown field "mergeOptions.all"`,
+		withPatch(`{type: Copy}`):                                       `resource "a": patch 0: type "Copy" is not one of`,
 
 		withTransforms(`{type: string, string: {type: Replace}}`): "transform 0: string.type Replace is not available",
 	})
@@ -159,6 +159,9 @@ func TestConvertWarnsWhereAPipelineDiffers(t *testing.T) {
 		withPatch(`{fromFieldPath: spec.v, policy: {mergeOptions: {}}}`):   `resource "a", patch 0: a pipeline merges spec.v with the base`,
 		withPatch(`{type: ToCompositeFieldPath, fromFieldPath: spec.v}`):   "so spec.v is dropped",
 		withPatch(`{type: ToCompositeFieldPath, fromFieldPath: status.v}`): "",
+		withPatch(`{type: ToEnvironmentFieldPath, fromFieldPath: spec.v}`): "reads spec.v from the live resource",
+
+		`{resources: [{name: a, base: {kind: Part}}], environment: {patches: [{type: ToCompositeFieldPath, fromFieldPath: spec.v}]}}`: "environment, patch 0: a pipeline writes only",
 	} {
 		_, warnings, err := ConvertLegacy(functiontest.Object(t, spec))
 		if got := strings.Join(warnings, "\n"); err != nil || !strings.Contains(got, want) || (want == "") != (got == "") {

@@ -10,11 +10,14 @@ import (
 )
 
 // ConvertLegacy rewrites the spec of a Composition in mode Resources as the input of a pipeline step that renders
-// the same resources. Each warning names a place where the step could behave differently.
+// the same resources. Of spec.environment it takes the patches. Each warning names a place where the step could behave differently.
 func ConvertLegacy(spec function.Object) (input function.Object, warnings []string, err error) {
 	input, compiled, err := compileLegacy(spec)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, p := range compiled.environmentPatches {
+		warnings = append(warnings, p.dropped("environment")...)
 	}
 	for i, original := range objects(spec, "resources") {
 		t := compiled.templates[i]
@@ -27,10 +30,11 @@ func ConvertLegacy(spec function.Object) (input function.Object, warnings []stri
 				warnings = append(warnings, fmt.Sprintf(
 					"resource %q, %s: a pipeline merges %s with the base and earlier patches only, not with the live object", t.name, p.label, p.target))
 			}
-			if p.to == composite && p.target[0].Key != "status" {
+			if p.to == environment {
 				warnings = append(warnings, fmt.Sprintf(
-					"resource %q, %s: a pipeline writes only the composite resource's status, so %s is dropped", t.name, p.label, p.target))
+					"resource %q, %s: a pipeline reads %s from the live resource, so only once that exists", t.name, p.label, p.sources[0]))
 			}
+			warnings = append(warnings, p.dropped(fmt.Sprintf("resource %q", t.name))...)
 		}
 	}
 	for _, text := range formatsUsingV(input) {
@@ -38,6 +42,14 @@ func ConvertLegacy(spec function.Object) (input function.Object, warnings []stri
 			"fmt %q: in a pipeline %%v prints 1000000 as 1e+06; use %%d if the value is a whole number", text))
 	}
 	return input, warnings, nil
+}
+
+// dropped has a warning if a pipeline would not store what the patch writes.
+func (p *patch) dropped(owner string) []string {
+	if p.to != composite || p.target[0].Key == "status" {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s, %s: a pipeline writes only the composite resource's status, so %s is dropped", owner, p.label, p.target)}
 }
 
 func formatsUsingV(input function.Object) []string {
@@ -49,7 +61,8 @@ func formatsUsingV(input function.Object) []string {
 			found = append(found, text)
 		}
 	}
-	for _, owner := range slices.Concat(objects(input, "patchSets"), objects(input, "resources")) {
+	owners := slices.Concat(objects(input, "patchSets"), objects(input, "resources"))
+	for _, owner := range append(owners, function.Field[function.Object](input, "environment")) {
 		for _, patch := range objects(owner, "patches") {
 			combine := function.Field[function.Object](patch, "combine")
 			note(combine, len(objects(combine, "variables")))
@@ -65,9 +78,6 @@ func formatsUsingV(input function.Object) []string {
 // rewriteLegacy spells out what mode Resources leaves to defaults. Whatever has the wrong shape passes through,
 // for compile to refuse.
 func rewriteLegacy(spec function.Object) (function.Object, error) {
-	if spec["environment"] != nil {
-		return nil, pipelineOnly("environment")
-	}
 	if len(function.Field[[]any](spec, "resources")) == 0 {
 		return nil, errors.New("mode Resources needs a list of resources; to run a pipeline, set mode: Pipeline")
 	}
@@ -76,6 +86,13 @@ func rewriteLegacy(spec function.Object) (function.Object, error) {
 		if spec[key] != nil {
 			input[key] = function.Copy(spec[key])
 		}
+	}
+	if patches := function.Field[any](spec, "environment", "patches"); patches != nil {
+		owner := function.Object{"patches": function.Copy(patches)}
+		if err := rewritePatches(owner); err != nil {
+			return nil, fmt.Errorf("environment: %w", err)
+		}
+		input["environment"] = owner
 	}
 	if err := rewriteEach("patch set", input, "patchSets", rewritePatches); err != nil {
 		return nil, err
@@ -131,9 +148,6 @@ func inferDetailType(detail function.Object) string {
 func rewritePatches(owner function.Object) error {
 	return rewriteEach("patch", owner, "patches", func(patch function.Object) error {
 		setDefault(patch, "type", defaultPatchType)
-		if patchType := function.Field[string](patch, "type"); strings.Contains(patchType, "Environment") {
-			return pipelineOnly("type " + patchType)
-		}
 		if err := rewritePolicy(function.Field[function.Object](patch, "policy")); err != nil {
 			return err
 		}

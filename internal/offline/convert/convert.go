@@ -4,13 +4,13 @@ package convert
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/internal/function"
+	"github.com/monoplane/monoplane/internal/function/environmentconfigs"
 	"github.com/monoplane/monoplane/internal/function/patchandtransform"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -18,20 +18,25 @@ import (
 // Options name the functions that the steps refer to.
 type Options struct{ PatchFunction, EnvironmentFunction string }
 
-// Composition rewrites mode Resources, or a pipeline's spec.environment, in place.
+// Composition rewrites mode Resources and spec.environment, in place.
 // Each warning is a place where the result can behave differently, or says that there was nothing to do.
 func Composition(composition *unstructured.Unstructured, options Options) (warnings []string, err error) {
 	typed, err := kube.Decode[v1.Composition](composition)
 	spec := function.Field[function.Object](composition.Object, "spec")
 	switch {
 	case err != nil:
-		return nil, err
 	case typed.Spec.EffectiveMode() == v1.ModeResources:
-		return resources(spec, options.PatchFunction)
-	case spec["environment"] != nil:
-		return nil, environment(spec, options.EnvironmentFunction)
+		warnings, err = resources(spec, options.PatchFunction)
+	case spec["environment"] == nil:
+		warnings = []string{"it is a pipeline already, and is left as it is"}
+	case function.Field[any](spec, "environment", "patches") != nil:
+		warnings = []string{"spec.environment.patches never ran in a pipeline, and are left out; to run them, put them in the input of a step of patch and transform"}
 	}
-	return []string{"it is a pipeline already, and is left as it is"}, nil
+	if err != nil || spec["environment"] == nil {
+		return warnings, err
+	}
+	more, err := environment(spec, options.EnvironmentFunction)
+	return append(warnings, more...), err
 }
 
 func resources(spec function.Object, functionName string) (warnings []string, err error) {
@@ -48,22 +53,31 @@ func resources(spec function.Object, functionName string) (warnings []string, er
 	return warnings, nil
 }
 
-func environment(spec function.Object, functionName string) error {
+// environment replaces spec.environment with a first step, unless it has only patches.
+func environment(spec function.Object, functionName string) (warnings []string, err error) {
 	sources, isObject := spec["environment"].(function.Object)
 	if !isObject {
-		return errors.New("spec.environment must be an object")
+		return nil, errors.New("spec.environment must be an object")
 	}
-	for _, field := range slices.Sorted(maps.Keys(sources)) {
-		if !slices.Contains([]string{"environmentConfigs", "defaultData", "policy"}, field) {
-			return fmt.Errorf("spec.environment.%s has no place in %s; patches go in the input of a step of patch and transform", field, functionName)
-		}
+	delete(spec, "environment")
+	delete(sources, "patches")
+	if len(sources) == 0 {
+		return nil, nil
 	}
-	// Sources are looked up on every run, so there is nothing to choose.
+	selects := slices.ContainsFunc(function.Field[[]any](sources, "environmentConfigs"), func(item any) bool {
+		source, _ := item.(function.Object)
+		return source["type"] == "Selector"
+	})
+	if selects && function.Field[string](sources, "policy", "resolve") != "Always" {
+		warnings = []string{"a step selects its EnvironmentConfigs on every run, and does not keep those that it found first"}
+	}
 	unstructured.RemoveNestedField(sources, "policy", "resolve")
 	input := function.Object{"apiVersion": "environmentconfigs.fn.crossplane.io/v1beta1", "kind": "Input", "spec": sources}
-	delete(spec, "environment")
+	if _, err := (environmentconfigs.Function{}).Compile(input); err != nil {
+		return nil, fmt.Errorf("spec.environment: %w", err)
+	}
 	spec["pipeline"] = append([]any{step("environment-configs", functionName, input)}, function.Field[[]any](spec, "pipeline")...)
-	return nil
+	return warnings, nil
 }
 
 func step(name, functionName string, input function.Object) function.Object {
