@@ -145,7 +145,7 @@ func TestLimits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	functiontest.Says(t, functiontest.Answer(t, runner, request), function.SeverityFatal, "rule 0: the rules need more than the limit of 10000 Usages")
+	functiontest.Says(t, functiontest.Answer(t, runner, request), function.SeverityFatal, "rule 0: the rules need more than the limit of 2000 Usages")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

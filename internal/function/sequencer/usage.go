@@ -14,7 +14,7 @@ const (
 	usageV2 = "protection.crossplane.io/v1beta1"
 
 	// maxUsages is needed because two patterns make a Usage for each pair of their matches.
-	maxUsages = 10_000
+	maxUsages = 2000
 )
 
 // A usageStyle says how to write the Usages that make each resource outlive the next in its sequence.
