@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/internal/function"
@@ -53,7 +54,10 @@ func Lint(ctx context.Context, spec *v1.CompositionSpec, sources LintSources, fu
 		var warnings []string
 		runner, err := step.compiled(ctx, sources)
 		if _, fatal := errors.AsType[*FatalError](err); err != nil && !fatal {
-			message := prefix + err.Error() + nearest.Hint(step.FunctionRef.Name, functionNames)
+			message := prefix + err.Error()
+			if !slices.Contains(functionNames, step.FunctionRef.Name) {
+				message += nearest.Hint(step.FunctionRef.Name, functionNames)
+			}
 			findings = append(findings, Finding{Field: fmt.Sprintf("spec.pipeline[%d].functionRef.name", i), Message: message})
 			continue
 		}

@@ -36,8 +36,8 @@ func TestEveryExampleIsValidAndTested(t *testing.T) {
 	found, err := manifest.Read([]string{examples}, nil)
 	noError(t, err)
 	for _, document := range found.Documents {
-		tested := regexp.MustCompile(`(?m)^ok +` + regexp.QuoteMeta(filepath.Dir(document.File)) + `/[^/:]+:`)
-		if document.Object.GetKind() == "Composition" && !tested.MatchString(results) {
+		tested := regexp.MustCompile(`(?m)^ok +` + regexp.QuoteMeta(filepath.Dir(document.File)) + `/(tests/)?[^/:]+:`)
+		if kind := document.Object.GetKind(); (kind == "Composition" || strings.HasSuffix(kind, "Operation")) && !tested.MatchString(results) {
 			t.Errorf("%s has no *.test.yaml next to it", document.File)
 		}
 	}

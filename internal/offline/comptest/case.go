@@ -1,4 +1,4 @@
-// Package comptest runs tests of Compositions, written as YAML.
+// Package comptest runs tests of Compositions and Operations, written as YAML.
 //
 // Find lists the files, Load reads the cases of one, and Case.Run renders a case and says how it fell short.
 package comptest
@@ -31,7 +31,7 @@ const (
 var caseFields = map[string][]string{
 	"name": {text}, "xr": {text, object}, "composition": {text}, "xrd": {text}, "functions": {text}, "schemas": {text},
 	"observed": {text, object}, "connectionDetails": {object}, "required": {text, list}, "credentials": {text, list},
-	"context": {object}, "expect": {object},
+	"context": {object}, "operation": {text}, "watched": {text, object}, "expect": {object},
 }
 
 var expectFields = map[string][]string{
@@ -118,6 +118,15 @@ func (c *Case) read(earlier []*Case) error {
 	if err := errors.Join(c.checkFields("", c.fields, caseFields), c.checkFields("expect.", c.expect, expectFields)); err != nil {
 		return err
 	}
+	subject, foreign := "xr", operationOnly
+	if c.fields["operation"] != nil {
+		subject, foreign = "operation", compositeOnly
+	}
+	for _, field := range foreign {
+		if function.Field[any](c.fields, strings.Split(field, ".")...) != nil {
+			return c.errorAt(field, "%s has no meaning in a case with an %s; remove it", field, subject)
+		}
+	}
 	expected := slices.DeleteFunc(slices.Sorted(maps.Keys(c.expect)), func(field string) bool { return isEmpty(c.expect[field]) })
 	golden := c.text("expect", "golden")
 	switch {
@@ -125,8 +134,8 @@ func (c *Case) read(earlier []*Case) error {
 		return c.errorAt("", "the case needs a name")
 	case slices.ContainsFunc(earlier, func(other *Case) bool { return other.Name == c.Name }):
 		return c.errorAt("name", "an earlier case is also named %q; rename one", c.Name)
-	case isEmpty(c.fields["xr"]):
-		return c.errorAt("xr", "the case needs an xr: a composite resource or claim, or the path of one")
+	case isEmpty(c.fields[subject]):
+		return c.errorAt("xr", "the case needs an xr: a composite resource or claim, or the path of one; or else the path of an operation")
 	case len(expected) == 0:
 		return c.errorAt("expect", "the case expects nothing; give expect one of %s", strings.Join(slices.Sorted(maps.Keys(expectFields)), ", "))
 	case len(expected) > 1 && slices.Contains(expected, "error"):

@@ -29,7 +29,13 @@ func (r *reader) fail(field, format string, args ...any) {
 	}
 }
 
-func (c *Case) gather() (*render.World, render.Input, error) {
+// input is what a case runs: an Operation if it has one, and otherwise a composite resource.
+type input struct {
+	render.Input
+	operation *operationInput
+}
+
+func (c *Case) gather() (*render.World, input, error) {
 	r := &reader{Case: c}
 	world := &render.World{
 		Kinds: kinds.New(), Functions: render.NewFunctions(r.platform("functions"), nil),
@@ -37,17 +43,18 @@ func (c *Case) gather() (*render.World, render.Input, error) {
 	}
 	r.Learn(world.Kinds, r.platform("xrd"))
 	r.Schemas(world.Kinds, c.path(c.text("schemas")))
-	input := render.Input{Compositions: r.platform("composition"), Observed: r.observed()}
-	input.ConnectionDetails = r.connectionDetails(input.Observed)
-	if path := c.text("xr"); path != "" {
-		input.Subject = r.One(c.path(path), "a composite resource or a claim").Object
+	var given input
+	if c.text("operation") != "" {
+		given.operation = r.operation()
 	} else {
-		input.Subject = r.inline("xr", c.fields["xr"])
+		given.Compositions, given.Observed = r.platform("composition"), r.observed()
+		given.ConnectionDetails = r.connectionDetails(given.Observed)
+		given.Subject = r.object("xr", "a composite resource or a claim")
 	}
 	if _, located := errors.AsType[manifest.Problem](r.Err); r.Err != nil && !located {
 		r.Err = c.errorAt("", "%w", r.Err)
 	}
-	return world, input, r.Err
+	return world, given, r.Err
 }
 
 // platform reads the path in a field, or else the test's own directory.
@@ -59,6 +66,14 @@ func (r *reader) platform(field string) []manifest.Document {
 		r.beside = r.Documents(r.path("."))
 	}
 	return r.beside
+}
+
+// object reads a field that is one object, or its path.
+func (r *reader) object(field, what string) *unstructured.Unstructured {
+	if path := r.text(field); path != "" {
+		return r.One(r.path(path), what).Object
+	}
+	return r.inline(field, r.fields[field])
 }
 
 func (r *reader) inline(field string, value any) *unstructured.Unstructured {

@@ -31,6 +31,12 @@ type Result struct {
 	Took    time.Duration
 }
 
+// An outcome is what expectations are checked against.
+type outcome struct {
+	variables function.Object
+	documents []*unstructured.Unstructured
+}
+
 // trial is one run of a case.
 type trial struct {
 	*Case
@@ -52,15 +58,20 @@ func (c *Case) Run(ctx context.Context, update bool) Result {
 }
 
 func (t *trial) run(ctx context.Context, update bool) {
-	world, input, err := t.gather()
+	world, given, err := t.gather()
 	if err != nil {
 		// A case that cannot be set up has not met the error that it expects.
 		t.Result.Failures = []string{err.Error()}
 		return
 	}
 	defer world.Close()
-	t.secrets.learn(slices.Concat(world.Required, world.Secrets, input.Observed))
-	output, err := t.render(ctx, world, input)
+	t.secrets.learn(slices.Concat(world.Required, world.Secrets, given.Observed))
+	var output *outcome
+	if given.operation != nil {
+		output, err = t.operate(ctx, world, given.operation)
+	} else {
+		output, err = t.render(ctx, world, given.Input)
+	}
 	switch wanted := t.text("expect", "error"); {
 	case wanted == "" && err != nil:
 		t.fail("", "%v", err)
@@ -74,7 +85,7 @@ func (t *trial) run(ctx context.Context, update bool) {
 }
 
 // render also fails where a plane would refuse the composite resource, its status or one of its children.
-func (t *trial) render(ctx context.Context, world *render.World, input render.Input) (*render.Output, error) {
+func (t *trial) render(ctx context.Context, world *render.World, input render.Input) (*outcome, error) {
 	if err := refusal(ctx, world, kube.RefOf(input.Subject).String(), input.Subject); err != nil {
 		return nil, err
 	}
@@ -91,7 +102,7 @@ func (t *trial) render(ctx context.Context, world *render.World, input render.In
 	for _, warning := range output.Warnings {
 		err = errors.Join(err, errors.New(warning))
 	}
-	return output, err
+	return &outcome{variables(output), output.Documents(render.Include{Results: true})}, err
 }
 
 func refusal(ctx context.Context, world *render.World, what string, candidate *unstructured.Unstructured) error {
@@ -102,8 +113,8 @@ func refusal(ctx context.Context, world *render.World, what string, candidate *u
 	return err
 }
 
-func (t *trial) check(ctx context.Context, output *render.Output, update bool) {
-	got := variables(output)
+func (t *trial) check(ctx context.Context, output *outcome, update bool) {
+	got := output.variables
 	for _, field := range []string{"xr", "connectionDetails"} {
 		if wanted, given := t.expect[field]; given {
 			t.compare(field, wanted, got[field])
@@ -127,7 +138,7 @@ func (t *trial) check(ctx context.Context, output *render.Output, update bool) {
 		}
 	}
 	if name := t.text("expect", "golden"); name != "" {
-		if err := t.checkGolden(t.path(name), output.Documents(render.Include{Results: true}), update); err != nil {
+		if err := t.checkGolden(t.path(name), output.documents, update); err != nil {
 			t.fail("expect.golden", "%v", err)
 		}
 	}
@@ -158,9 +169,8 @@ func assert(ctx context.Context, expression any, variables function.Object) erro
 	return nil
 }
 
-// variables are what expectations are checked against.
 func variables(output *render.Output) function.Object {
-	resources, held, removed, details, results := function.Object{}, function.Object{}, function.Object{}, function.Object{}, function.Object{}
+	resources, held, removed, details := function.Object{}, function.Object{}, function.Object{}, function.Object{}
 	for _, child := range output.Children {
 		switch child.Action {
 		case compose.Apply:
@@ -174,11 +184,16 @@ func variables(output *render.Output) function.Object {
 	for key, value := range output.ConnectionDetails(output.Definition.ConnectionSecretKeys) {
 		details[key] = string(value)
 	}
-	for _, result := range output.Results {
-		results[result.Step] = append(function.Field[[]any](results, result.Step), render.ResultDocument(result))
-	}
 	return function.Object{
 		"xr": output.XR.Object, "resources": resources, "connectionDetails": details, "held": held, "removed": removed,
-		"results": results, "context": function.CopyObject(output.Context),
+		"results": byStep(output.Results), "context": function.CopyObject(output.Context),
 	}
+}
+
+func byStep(results []compose.Result) function.Object {
+	steps := function.Object{}
+	for _, result := range results {
+		steps[result.Step] = append(function.Field[[]any](steps, result.Step), render.ResultDocument(result))
+	}
+	return steps
 }

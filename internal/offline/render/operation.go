@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -19,9 +21,9 @@ import (
 type OperationOutput struct {
 	// Warnings are about the input, and are not the functions' own.
 	Warnings  []string
+	Run       *compose.PipelineRun
 	operation *unstructured.Unstructured
 	applied   []*unstructured.Unstructured
-	run       *compose.PipelineRun
 }
 
 // Operation runs an Operation, or the template of a CronOperation or WatchOperation. The watched resource may be nil.
@@ -34,16 +36,19 @@ func Operation(ctx context.Context, world *World, document manifest.Document, wa
 	start := &function.Request{Context: world.Context}
 	if watched != nil {
 		start.RequiredResources = map[string][]function.Object{ops.RequirementWatchedResource: {asStored(watched).Object}}
+	} else if document.Object.GroupVersionKind() == ops.WatchOperationGroupVersionKind {
+		// As on a plane after a deletion.
+		start.RequiredResources = map[string][]function.Object{ops.RequirementWatchedResource: {}}
 	}
 	pipeline, err := compose.NewSteps(spec.Pipeline)
 	if err == nil {
 		err = pipeline.Check(ctx, world)
 	}
 	if err == nil {
-		output.run, err = pipeline.Run(ctx, start, sources{World: world})
+		output.Run, err = pipeline.Run(ctx, start, sources{World: world})
 	}
 	if err == nil {
-		output.applied, err = output.run.Unowned(ctx, sources{World: world})
+		output.applied, err = output.Run.Unowned(ctx, sources{World: world})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", document.Position, kube.RefOf(document.Object), err)
@@ -87,7 +92,7 @@ func (o *OperationOutput) report(spec ops.OperationSpec) {
 		status[field] = append(function.Field[[]any](status, field), entry)
 	}
 	for _, step := range spec.Pipeline {
-		if output, given := o.run.Outputs[step.Step]; given {
+		if output, given := o.Run.Outputs[step.Step]; given {
 			add("pipeline", function.Object{"step": step.Step, "output": output})
 		}
 	}
@@ -102,7 +107,16 @@ func (o *OperationOutput) report(spec ops.OperationSpec) {
 	o.operation.Object["status"] = status
 }
 
+// Applied returns the resources that the Operation applies, by resource name.
+func (o *OperationOutput) Applied() map[string]*unstructured.Unstructured {
+	byName := map[string]*unstructured.Unstructured{}
+	for i, name := range slices.Sorted(maps.Keys(o.Run.Desired.Resources)) {
+		byName[name] = o.applied[i]
+	}
+	return byName
+}
+
 // Documents returns the Operation, the resources that it applies, and what else is asked for.
 func (o *OperationOutput) Documents(include Include) []*unstructured.Unstructured {
-	return include.documents(o.operation, o.applied, o.run.Results, o.run.Context)
+	return include.documents(o.operation, o.applied, o.Run.Results, o.Run.Context)
 }

@@ -70,7 +70,8 @@ func Composite(ctx context.Context, world *World, input Input) (*Output, error) 
 	}
 	pipeline, err := compose.NewPipeline(&chosen.Spec)
 	if err == nil {
-		output.Outcome, err = observeAndRun(ctx, sources{World: world, namespace: xr.GetNamespace()}, pipeline, xr.Unstructured, input)
+		_, defined := world.Kinds.Definition(input.Subject.GroupVersionKind().GroupKind())
+		output.Outcome, err = observeAndRun(ctx, sources{World: world, namespace: xr.GetNamespace(), scopeUnknown: !defined}, pipeline, xr.Unstructured, input)
 	}
 	if err == nil {
 		err = refusals(output.Outcome)
@@ -78,7 +79,17 @@ func Composite(ctx context.Context, world *World, input Input) (*Output, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: Composition %s: %w", chosen.at, chosen.Name, err)
 	}
+	output.warnOfMissingNamespaces(world)
 	return output, output.report(world, xr, pipeline.Legacy())
+}
+
+func (o *Output) warnOfMissingNamespaces(world *World) {
+	for _, child := range o.Applied() {
+		if namespaced, _, _ := world.Kinds.Namespaced(child.GroupVersionKind()); namespaced && child.GetNamespace() == "" {
+			o.Warnings = append(o.Warnings, fmt.Sprintf("resource %q: %s is namespaced; on a plane, it or the %s needs a metadata.namespace",
+				compose.ResourceName(child), child.GetKind(), o.XR.GetKind()))
+		}
+	}
 }
 
 // prepare writes into a composite resource what the controller does before it composes.

@@ -105,6 +105,8 @@ func asStored(object *unstructured.Unstructured) *unstructured.Unstructured {
 type sources struct {
 	*World
 	namespace string
+	// scopeUnknown says that a composite resource has no XRD here, and may get its namespace as it is applied.
+	scopeUnknown bool
 }
 
 var _ compose.Sources = sources{}
@@ -112,7 +114,7 @@ var _ compose.Sources = sources{}
 // Namespaced takes a kind that is not known to have whichever scope lets it be composed.
 func (s sources) Namespaced(_ context.Context, child *unstructured.Unstructured) (bool, error) {
 	namespaced, known, err := s.Kinds.Namespaced(child.GroupVersionKind())
-	if !known {
+	if !known || (namespaced && s.scopeUnknown) {
 		namespaced = s.namespace != "" || child.GetNamespace() != ""
 	}
 	return namespaced, err
