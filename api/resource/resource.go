@@ -106,6 +106,20 @@ type NamespacedSelector struct {
 	Namespace string `json:"namespace,omitempty"`
 }
 
+// A ValueFrom fills a field of spec.forProvider from another managed resource of the same scope and namespace.
+type ValueFrom struct {
+	// The path of the field to fill, below spec.forProvider, such as "owner" or "rule[0].target".
+	ToField string `json:"toField"`
+	// The other resource's API version.
+	APIVersion string `json:"apiVersion"`
+	// The other resource's kind.
+	Kind string `json:"kind"`
+	// The other resource's name.
+	Name string `json:"name"`
+	// The path of the value in it, such as "status.atProvider.id". The default is its external name.
+	FieldPath string `json:"fieldPath,omitempty"`
+}
+
 // A ConfigReference names the config of a namespaced managed resource.
 type ConfigReference struct {
 	// ProviderConfig for one in the same namespace, or ClusterProviderConfig for a shared one.

@@ -19,7 +19,7 @@ const creationGrace = 30 * time.Second
 
 // name gives the object its external name, and stops if a create may have made something that has none.
 func (l *look) name(ctx context.Context) error {
-	if l.annotation(crossplane.AnnotationExternalName) == "" {
+	if name := l.annotation(crossplane.AnnotationExternalName); name == "" || name == l.record.FormerName && l.owns() {
 		switch {
 		case l.mayOwn() && l.record.ExternalName != "":
 			l.annotate(crossplane.AnnotationExternalName, l.record.ExternalName)
@@ -48,7 +48,7 @@ func (l *look) checkUnnamedCreate(ctx context.Context) error {
 	}
 	named := l.annotation(crossplane.AnnotationExternalName) != "" && l.pass.Object.GetDeletionTimestamp() == nil
 	switch {
-	case l.createPending() && !named:
+	case l.createPending() && !named && !l.mayFind():
 		return l.unknownOutcome()
 	case interrupted && !l.createPending():
 		l.record.Phase = state.Reserved // The user has checked that nothing was made.
@@ -216,11 +216,7 @@ func (l *look) intendCreate(ctx context.Context) error {
 func (l *look) settleCreate(before state.Phase, result external.Result, err error) {
 	named := l.kind.NamedByProvider && result.ExternalName != ""
 	if named {
-		l.annotate(crossplane.AnnotationExternalName, result.ExternalName)
-		if l.identify() != nil {
-			l.identity = result.ExternalName // The name must be kept, whatever the provider makes of it.
-		}
-		l.record.ExternalName, l.record.Place = result.ExternalName, l.place(l.identity)
+		l.takeName(result.ExternalName)
 	}
 	switch {
 	case named || err == nil && !l.kind.NamedByProvider:

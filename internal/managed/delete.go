@@ -116,10 +116,11 @@ func (l *look) destroy(ctx context.Context, replaces string) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	found, err := l.observe(ctx, identity, r)
-	if err != nil || found.Exists {
-		l.pass.After(settlingPoll)
-		return false, err
+	if !l.kind.DeleteIsFinal {
+		if found, err := l.observe(ctx, identity, r); err != nil || found.Exists {
+			l.pass.After(settlingPoll)
+			return false, err
+		}
 	}
 	l.pass.Event(reasonDeleted, "Deleted "+identity)
 	return true, nil

@@ -1,7 +1,6 @@
 package managed
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -15,30 +14,28 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/external"
-	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/config"
+	"github.com/monoplane/monoplane/internal/managed/reference"
 )
 
 // resolve fills in the references and reads the secret inputs.
 func (l *look) resolve(ctx context.Context) error {
-	parameters, err := l.graph.Resolve(ctx, l.pass.Client, l.kind, l.pass.Object)
+	parameters, err := reference.Resolve(ctx, l.pass.Client, l.kind, l.pass.Object)
 	if err != nil {
 		return err
 	}
 	l.setParameters(parameters)
 
 	l.secrets = map[string]string{}
-	for _, input := range l.kind.Secrets {
-		named, set, _ := unstructured.NestedStringMap(parameters, strings.Split(input.Field, ".")...)
-		if !set {
-			continue
+	for _, use := range config.SecretUses(parameters, l.kind.Secrets, l.pass.Object.GetNamespace()) {
+		if parameters[use.Input.GenerateIf] == true && l.policy.changes() {
+			if err := l.supplyPassword(ctx, use); err != nil {
+				return fmt.Errorf("spec.forProvider.%s: cannot store a generated password: %w", use.Path, err)
+			}
 		}
-		ref := kube.SecretRef(cmp.Or(l.pass.Object.GetNamespace(), named["namespace"]), named["name"])
-		value, err := config.SecretValue(ctx, l.pass.Client, ref, named["key"])
-		if err != nil {
-			return fmt.Errorf("spec.forProvider.%s: %w", input.Field, err)
+		if l.secrets[use.Path], err = use.Read(ctx, l.pass.Client); err != nil {
+			return fmt.Errorf("spec.forProvider.%w", err)
 		}
-		l.secrets[input.Field] = string(value)
 	}
 	return nil
 }
@@ -62,6 +59,9 @@ func (l *look) setParameters(parameters map[string]any) {
 func (l *look) wanted() request {
 	r := request{
 		Namespace:    l.pass.Object.GetNamespace(),
+		Name:         l.pass.Object.GetName(),
+		ConfigName:   l.config.Ref.Name,
+		ReadOnly:     !l.policy.changes(),
 		ExternalName: l.annotation(crossplane.AnnotationExternalName),
 		Parameters:   l.parameters(),
 		Secrets:      map[string]external.Secret{},
@@ -71,13 +71,9 @@ func (l *look) wanted() request {
 		r.Applied = new(external.Fields(record.Parameters))
 	}
 	r.Private = record.Private
-	for _, input := range l.kind.Secrets {
-		value, set := l.secrets[input.Field]
-		if !set {
-			value, set = record.Passwords[input.Field]
-		}
-		if set {
-			r.Secrets[input.Field] = external.Secret{Value: value, Applied: record.Digests[input.Field] == digest(value)}
+	for _, values := range []map[string]string{record.Passwords, l.secrets} {
+		for field, value := range values {
+			r.Secrets[field] = external.Secret{Value: value, Applied: record.Digests[field] == digest(value)}
 		}
 	}
 	return r
@@ -98,8 +94,8 @@ func (l *look) initial() request {
 func (l *look) recorded() request {
 	parameters := external.Fields(l.record.Parameters)
 	r := request{
-		Namespace: l.pass.Object.GetNamespace(), ExternalName: l.record.ExternalName,
-		Parameters: parameters, Private: l.record.Private, Deleting: true,
+		Namespace: l.pass.Object.GetNamespace(), Name: l.pass.Object.GetName(), ConfigName: l.config.Ref.Name, ExternalName: l.record.ExternalName,
+		Parameters: parameters, Private: l.record.Private, Deleting: true, Latest: l.parameters(),
 	}
 	if l.record.Applied {
 		r.Applied = &parameters
@@ -114,14 +110,22 @@ func (l *look) identify() (err error) {
 	if r.ExternalName == "" {
 		return nil
 	}
-	if l.identity, err = l.kind.Handler.Identity(r); err != nil || len(l.specField("initProvider")) == 0 {
+	if l.identity, err = l.identityOf(r); err != nil || len(l.specField("initProvider")) == 0 {
 		return redact(err, r)
 	}
-	initial, err := l.kind.Handler.Identity(l.initial())
+	initial, err := l.identityOf(l.initial())
 	if err == nil && initial != l.identity {
 		err = fmt.Errorf("spec.initProvider turns %s into %s: fields that say which resource this is belong in spec.forProvider", l.identity, initial)
 	}
 	return redact(err, r)
+}
+
+func (l *look) identityOf(r request) (string, error) {
+	identity, err := l.kind.Handler.Identity(r)
+	if qualifier, qualifies := l.connection.(external.Qualifier); qualifies {
+		identity = qualifier.Qualify(identity)
+	}
+	return identity, err
 }
 
 // generatePasswords leaves the ones that the record has.

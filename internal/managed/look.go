@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/managed/config"
@@ -79,6 +80,9 @@ func (e *engine) with(ctx context.Context, pass *loop.Pass, kind external.Kind, 
 		pass.SetCondition(crossplane.False(crossplane.TypeSynced, crossplane.ReasonReconcilePaused,
 			"Paused, deletion included, because spec.managementPolicies is empty"))
 		return nil
+	}
+	if kind.ObserveOnly {
+		policy = []resource.Action{resource.ActionObserve}
 	}
 	pass.Poll(pass.PollInterval(e.PollInterval))
 

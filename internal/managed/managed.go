@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/external"
@@ -30,7 +31,7 @@ const defaultRate = 100
 // fieldManager owns the fields that the life cycle fills in, so a Composition's apply leaves them be.
 const fieldManager = "managed.crossplane.io"
 
-// Options tune the life cycle. Only Rate may be left out.
+// Options tune the life cycle. Only Rate and Activate may be left out.
 type Options struct {
 	// Namespace is where state is kept. It must exist.
 	Namespace    string
@@ -39,6 +40,8 @@ type Options struct {
 	Rate int
 	// Changes is told of each external change while it runs.
 	Changes *Changes
+	// Activate asks for a kind that a resource refers to and that is not served. It names who will serve it, if anyone.
+	Activate func(kind schema.GroupKind) (provider string)
 }
 
 // An engine is what the looks at one provider's resources share.
@@ -55,19 +58,14 @@ type engine struct {
 // external changes that were running by then have ended and are recorded.
 func Run(ctx context.Context, client *kube.Client, log *slog.Logger, provider *external.Provider, options Options) {
 	e := &engine{
-		Options: options, provider: provider, graph: reference.NewGraph(provider.Kinds),
+		Options: options, provider: provider, graph: &reference.Graph{},
 		pool: pool.New(provider.Connect, cmp.Or(options.Rate, defaultRate)), wakers: newWakers(), matched: &lastMatched{},
 	}
 	defer e.pool.Close()
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	for _, kind := range provider.Kinds {
-		for _, namespaced := range []bool{false, true} {
-			running.Go(func() { e.serve(ctx, client, log, kind, namespaced) })
-			running.Go(func() { measure(ctx, client, kind.GroupVersionKind(namespaced)) })
-		}
-	}
+	running.Go(func() { e.serveKinds(ctx, client, log) })
 	for _, kind := range config.Kinds(provider.Config) {
 		running.Go(func() { client.Listen(ctx, kind, e.configChanged) })
 	}
@@ -88,7 +86,7 @@ func (e *engine) serve(ctx context.Context, client *kube.Client, log *slog.Logge
 		Synced:       true,
 		Finalizer:    resource.FinalizerManaged,
 		Reconcile: func(ctx context.Context, pass *loop.Pass) error {
-			return e.with(ctx, pass, kind, (*look).reconcile)
+			return e.activateMissing(e.with(ctx, pass, kind, (*look).reconcile))
 		},
 		Finalize: func(ctx context.Context, pass *loop.Pass) (done bool, err error) {
 			err = e.with(ctx, pass, kind, func(l *look, ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 )
 
@@ -29,6 +30,14 @@ func (l *look) reconcile(ctx context.Context) error {
 	}
 	if err := l.connect(ctx); err != nil {
 		return loop.WithReason(reasonCannotConnect, err)
+	}
+	if _, qualifies := l.connection.(external.Qualifier); qualifies {
+		if err := l.identify(); err != nil {
+			return loop.WithReason(reasonCannotInitialize, err)
+		}
+	}
+	if err := l.findInterrupted(ctx); err != nil {
+		return loop.WithReason(reasonCannotInitialize, err)
 	}
 	if err := l.resume(ctx); err != nil {
 		return err

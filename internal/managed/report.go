@@ -44,6 +44,7 @@ func (l *look) report(ctx context.Context, found observation) error {
 		if len(found.Changes) == 0 {
 			l.noteApplied()
 		}
+		l.record.FormerName = "" // The object is stored with the current one.
 		l.keep(external.Result{Private: found.Private})
 		if err := l.store.Save(ctx, l.record); err != nil {
 			return err

@@ -20,17 +20,24 @@ func (l *look) update(ctx context.Context, found observation) error {
 	for _, secret := range r.Secrets {
 		drifted = drifted && secret.Applied
 	}
+	var moveLock func(context.Context) error
 	err := l.perform(ctx, change{
 		action: resource.ActionUpdate, request: r,
 		call: func(ctx context.Context) (external.Result, error) {
 			return l.kind.Handler.Update(ctx, l.connection, r, found.Changes)
 		},
-		settle: func(_ external.Result, err error) {
+		settle: func(result external.Result, err error) {
+			if l.kind.NamedByProvider && result.ExternalName != "" && result.ExternalName != r.ExternalName {
+				moveLock = l.rename(result.ExternalName)
+			}
 			if err == nil {
 				l.noteApplied()
 			}
 		},
 	})
+	if moveLock != nil && err == nil {
+		err = moveLock(context.WithoutCancel(ctx))
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot update %s of %s: %w", found.Changes, l.identity, err)

@@ -18,11 +18,13 @@ import (
 	"github.com/monoplane/monoplane/internal/managed/config"
 )
 
-// Run reconciles a provider's three kinds of config until the context ends.
+// Run reconciles a provider's kinds of config until the context ends.
 func Run(ctx context.Context, client *kube.Client, log *slog.Logger, provider *external.Provider) {
 	r := reconciler{provider}
+	_, changed := provider.CurrentKinds()
+	kinds := config.Kinds(provider.Config)
 	var loops []*loop.Loop
-	for _, kind := range config.Kinds(provider.Config) {
+	for _, kind := range kinds {
 		loops = append(loops, loop.Start(ctx, client, log, loop.Spec{
 			Name:      "providerconfig/" + strings.ToLower(kind.GroupKind().String()),
 			Kind:      kind,
@@ -37,7 +39,20 @@ func Run(ctx context.Context, client *kube.Client, log *slog.Logger, provider *e
 			},
 		}))
 	}
-	<-ctx.Done()
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-changed:
+			// A count follows only the kinds that it has read.
+			_, changed = provider.CurrentKinds()
+			for i, kind := range kinds {
+				configs, _ := client.List(ctx, kind, "", nil) // If there are none to list, there are none to count.
+				for _, object := range configs {
+					loops[i].Wake(object.GetNamespace(), object.GetName())
+				}
+			}
+		}
+	}
 	for _, running := range loops {
 		running.Stop()
 	}

@@ -22,8 +22,11 @@ import (
 
 const defaultName = "default"
 
-// Kinds returns the three kinds of config that a provider has.
+// Kinds returns the kinds of config that a provider has.
 func Kinds(kind external.ConfigKind) []schema.GroupVersionKind {
+	if kind.ClusterOnly {
+		return []schema.GroupVersionKind{kind.GroupVersionKind(false)}
+	}
 	twin := kind.GroupVersionKind(true).GroupVersion()
 	return []schema.GroupVersionKind{kind.GroupVersionKind(false), twin.WithKind(crd.KindConfig), twin.WithKind(crd.KindClusterConfig)}
 }
@@ -100,6 +103,16 @@ func (f Found) spec() external.Fields {
 // Read returns what a provider connects with.
 func (f Found) Read(ctx context.Context, client *kube.Client) (external.Config, error) {
 	config := external.Config{Spec: f.spec(), Tenant: f.Tenant(), Secrets: map[string]map[string][]byte{}}
+	for _, use := range SecretUses(f.spec(), f.Kind.Secrets, f.Ref.Namespace) {
+		value, err := use.Read(ctx, client)
+		if err != nil {
+			return config, fmt.Errorf("%s: spec.%w", f.Ref, err)
+		}
+		if config.Values == nil {
+			config.Values = map[string]string{}
+		}
+		config.Values[use.Path] = value
+	}
 	for _, path := range f.Kind.SecretRefs {
 		ref, set := f.secretAt(path)
 		if !set {

@@ -3,6 +3,7 @@
 package crd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,15 +38,19 @@ func Managed(provider string, kind external.Kind) []*extv1.CustomResourceDefinit
 		column("EXTERNAL-NAME", "string", `.metadata.annotations.crossplane\.io/external-name`),
 	}, kind.Columns)
 	var both []*extv1.CustomResourceDefinition
-	for _, namespaced := range []bool{false, true} {
-		both = append(both, definition{
+	for _, namespaced := range kind.Scopes() {
+		built := definition{
 			kind:       kind.GroupVersionKind(namespaced),
 			plural:     kind.Plural,
 			namespaced: namespaced,
 			categories: []string{"crossplane", "managed", provider},
 			columns:    columns,
 			root:       managedSchema(kind, namespaced),
-		}.build())
+		}.build()
+		names := &built.Spec.Names
+		names.Singular, names.ListKind = cmp.Or(kind.Singular, names.Singular), cmp.Or(kind.ListKind, names.ListKind)
+		addVersions(built, kind.Shape, namespaced)
+		both = append(both, built)
 	}
 	return both
 }
@@ -77,6 +82,9 @@ func Configs(provider *external.Provider) []*extv1.CustomResourceDefinition {
 			},
 			root: block("usage", namespaced),
 		}.build()
+	}
+	if provider.Config.ClusterOnly {
+		return []*extv1.CustomResourceDefinition{config(cluster.WithKind(KindConfig), false), usage(cluster, false)}
 	}
 	return []*extv1.CustomResourceDefinition{
 		config(cluster.WithKind(KindConfig), false),

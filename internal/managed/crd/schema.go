@@ -3,6 +3,7 @@ package crd
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -41,27 +42,31 @@ func managedSchema(kind external.Kind, namespaced bool) extv1.JSONSchemaProps {
 
 	// A required field may come from initProvider, and is not needed to observe, so a rule stands in.
 	for _, field := range forProvider.Required {
-		spec.XValidations = append(spec.XValidations, requiredRule(field))
+		if celName.MatchString(field) && !slices.Contains(kind.AlwaysRequired, field) {
+			spec.XValidations = append(spec.XValidations, requiredRule(field, kind.ValuesFrom))
+		}
 	}
-	forProvider.Required = nil
+	forProvider.Required = kind.AlwaysRequired
+	if kind.ValuesFrom {
+		put(&spec, "valuesFrom", block("valuesFrom", namespaced))
+	}
 
 	initProvider := *forProvider.DeepCopy()
 	initProvider.Description = "Settings that count only when the external resource is created, for the fields that forProvider leaves out."
-	initProvider.XValidations = nil
+	initProvider.XValidations, initProvider.Required = nil, nil
 	dropDefaults(&initProvider)
 
 	for _, reference := range kind.References {
 		named := described(block("reference", namespaced), "Takes %s from the %s of this name.", reference.Field, reference.To.Kind)
 		if reference.List {
-			item := named
-			named = extv1.JSONSchemaProps{Type: "array", Description: item.Description, Items: &extv1.JSONSchemaPropsOrArray{Schema: &item}}
+			named = listOf(named)
 		}
 		put(&forProvider, reference.RefField(), named)
 		put(&forProvider, reference.SelectorField(),
 			described(block("selector", namespaced), "Takes %s from a %s with these labels.", reference.Field, reference.To.Kind))
 	}
 	for _, input := range kind.Secrets {
-		put(&forProvider, input.Field, described(block("secretKey", namespaced), "%s", input.Description))
+		put(&forProvider, input.Field, secretSchema(input, namespaced))
 	}
 	put(&spec, "forProvider", forProvider)
 	put(&spec, "initProvider", initProvider)
@@ -84,6 +89,13 @@ func configSchema(config external.ConfigKind, namespaced bool) extv1.JSONSchemaP
 	for _, path := range config.SecretRefs {
 		put(&spec, path, block("secret", namespaced))
 	}
+	for _, input := range config.Secrets {
+		edit(&spec, input.Field, func(parent *extv1.JSONSchemaProps, name string) {
+			if _, own := parent.Properties[name]; !own {
+				put(parent, name, secretSchema(input, namespaced))
+			}
+		})
+	}
 	root := extv1.JSONSchemaProps{
 		Type:        "object",
 		Description: config.Description,
@@ -95,19 +107,45 @@ func configSchema(config external.ConfigKind, namespaced bool) extv1.JSONSchemaP
 	return root
 }
 
+func secretSchema(input external.SecretInput, namespaced bool) extv1.JSONSchemaProps {
+	name := "secretKey"
+	if input.Form == external.WholeSecret {
+		name = "secret"
+	}
+	field := described(block(name, namespaced), "%s", input.Description)
+	if input.Form == external.ManyKeys {
+		return listOf(field)
+	}
+	return field
+}
+
+// listOf moves the item's description to the list.
+func listOf(item extv1.JSONSchemaProps) extv1.JSONSchemaProps {
+	list := extv1.JSONSchemaProps{Type: "array", Description: item.Description, Items: &extv1.JSONSchemaPropsOrArray{Schema: &item}}
+	item.Description = ""
+	return list
+}
+
+// celName matches the fields that a rule can name. The provider itself misses any other.
+var celName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*$`)
+
 // celKeywords are the field names that CEL spells with two underscores on each side.
 var celKeywords = strings.Fields("true false null in as break const continue else for function if import let loop package namespace return var void while")
 
-func requiredRule(field string) extv1.ValidationRule {
+func requiredRule(field string, valuesFrom bool) extv1.ValidationRule {
 	name := field
 	if slices.Contains(celKeywords, field) {
 		name = "__" + field + "__"
 	}
-	return extv1.ValidationRule{
+	rule := extv1.ValidationRule{
 		Rule: fmt.Sprintf("has(self.forProvider.%[1]s) || (has(self.initProvider) && has(self.initProvider.%[1]s)) || "+
 			"!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)", name),
 		Message: fmt.Sprintf("spec.forProvider.%s is required", field),
 	}
+	if valuesFrom {
+		rule.Rule += " || has(self.valuesFrom)"
+	}
+	return rule
 }
 
 // merged returns a provider's own object schema with the shared fields added.
@@ -126,17 +164,51 @@ func described(field extv1.JSONSchemaProps, format string, args ...any) extv1.JS
 
 // put sets the field at a dotted path, making the objects on the way.
 func put(object *extv1.JSONSchemaProps, path string, field extv1.JSONSchemaProps) {
-	if object.Properties == nil {
-		object.Properties = map[string]extv1.JSONSchemaProps{}
-	}
 	name, rest, nested := strings.Cut(path, ".")
-	if nested {
-		parent := object.Properties[name]
-		parent.Type = "object"
-		put(&parent, rest, field)
-		field = parent
+	switch inner := contentOf(object, name); {
+	case inner != nil && name == "*":
+		put(inner, rest, field)
+	case inner != nil:
+		put(inner, path, field)
+	case object.XPreserveUnknownFields == nil:
+		if object.Type = "object"; object.Properties == nil {
+			object.Properties = map[string]extv1.JSONSchemaProps{}
+		}
+		if nested {
+			parent := object.Properties[name]
+			put(&parent, rest, field)
+			field = parent
+		}
+		object.Properties[name] = field
 	}
-	object.Properties[name] = field
+}
+
+// edit calls change with the object that is to hold the last field of a path, if the schema describes it.
+func edit(object *extv1.JSONSchemaProps, path string, change func(parent *extv1.JSONSchemaProps, name string)) {
+	name, rest, nested := strings.Cut(path, ".")
+	child, found := object.Properties[name]
+	switch inner := contentOf(object, name); {
+	case inner != nil && name == "*":
+		edit(inner, rest, change)
+	case inner != nil:
+		edit(inner, path, change)
+	case !nested:
+		change(object, name)
+	case found:
+		edit(&child, rest, change)
+		object.Properties[name] = child
+	}
+}
+
+// contentOf returns the schema of a list's items or, for the step "*", of a map's entries.
+func contentOf(field *extv1.JSONSchemaProps, step string) *extv1.JSONSchemaProps {
+	switch {
+	case field.Items != nil:
+		return field.Items.Schema
+	case field.AdditionalProperties != nil && step == "*":
+		return field.AdditionalProperties.Schema
+	}
+	return nil
 }
 
 func dropDefaults(field *extv1.JSONSchemaProps) {

@@ -14,21 +14,27 @@ import (
 
 // A referrer is one reference field of one kind, with an index of what its objects point to.
 type referrer struct {
-	kind      external.Kind
+	kind      external.Shape
 	reference external.Reference
 	index     *kube.Index
 }
 
-func newReferrer(kind external.Kind, reference external.Reference) referrer {
+func newReferrer(kind external.Shape, reference external.Reference) referrer {
 	return referrer{kind: kind, reference: reference, index: &kube.Index{Values: func(object *unstructured.Unstructured) []string {
 		field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "forProvider")
 		parameters, _ := field.(map[string]any)
 		var keys []string
-		for _, ref := range refsIn(parameters, reference) {
-			keys = append(keys, nameKey(object, ref.Name))
-		}
-		for _, value := range valuesIn(parameters, reference) {
-			keys = append(keys, valueKey(object, value))
+		holders, local := holdersOf(parameters, reference)
+		for _, holder := range holders {
+			for _, ref := range refsIn(holder.Fields, local) {
+				keys = append(keys, nameKey(object, ref.Name))
+			}
+			if reference.SharedValue {
+				continue
+			}
+			for _, value := range valuesIn(holder.Fields, local) {
+				keys = append(keys, valueKey(object, value))
+			}
 		}
 		return keys
 	}}}
@@ -85,15 +91,25 @@ func (g *Graph) waitsFor(ctx context.Context, client *kube.Client, from node, go
 
 func (g *Graph) referringTo(ctx context.Context, client *kube.Client, target node) ([]node, error) {
 	var nodes []node
-	for _, r := range g.referrers[target.kind] {
+	namespaced := target.object.GetNamespace() != ""
+	add := func(kind external.Shape, index *kube.Index, key string) error {
+		objects, err := client.ListByIndex(ctx, kind.GroupVersionKind(namespaced), index, key)
+		for _, object := range objects {
+			nodes = append(nodes, node{kind.GroupKind(), object})
+		}
+		return err
+	}
+	referrers, takers := g.to(target.kind, namespaced)
+	for _, r := range referrers {
 		for _, key := range []string{nameKey(target.object, target.object.GetName()), valueKey(target.object, valueOf(target.object, r.reference))} {
-			objects, err := client.ListByIndex(ctx, r.kind.GroupVersionKind(target.object.GetNamespace() != ""), r.index, key)
-			if err != nil {
+			if err := add(r.kind, r.index, key); err != nil {
 				return nil, err
 			}
-			for _, object := range objects {
-				nodes = append(nodes, node{r.kind.GroupKind(), object})
-			}
+		}
+	}
+	for _, kind := range takers {
+		if err := add(kind, bySource, sourceKey(kube.RefOf(target.object))); err != nil {
+			return nil, err
 		}
 	}
 	return nodes, nil

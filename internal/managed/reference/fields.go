@@ -1,6 +1,8 @@
 package reference
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -52,12 +54,29 @@ func valuesIn(parameters map[string]any, reference external.Reference) []string 
 	return values
 }
 
+// holdersOf returns the objects that may have a reference's field, and the reference as they see it.
+func holdersOf(parameters external.Fields, reference external.Reference) (holders []external.Holder, local external.Reference) {
+	holders, reference.Field = parameters.Holders(reference.Field)
+	return holders, reference
+}
+
 // valueOf returns what a reference takes from its target.
 func valueOf(target *unstructured.Unstructured, reference external.Reference) string {
-	if reference.From == "" {
-		return target.GetAnnotations()[crossplane.AnnotationExternalName]
+	at := func(path string) string {
+		value, _, _ := unstructured.NestedFieldNoCopy(target.Object, strings.Split(path, ".")...)
+		if number, is := value.(int64); is {
+			return strconv.FormatInt(number, 10)
+		}
+		text, _ := value.(string)
+		return text
 	}
-	value, _, _ := unstructured.NestedString(target.Object, strings.Split(reference.From, ".")...)
+	value := target.GetAnnotations()[crossplane.AnnotationExternalName]
+	if reference.From != "" {
+		value = cmp.Or(at(reference.From), at(reference.OrFrom))
+	}
+	if value != "" && reference.Transform != nil {
+		return reference.Transform(value)
+	}
 	return value
 }
 

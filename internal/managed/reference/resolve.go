@@ -22,49 +22,39 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
-// A Graph knows the references between the kinds of one provider.
-type Graph struct {
-	kinds map[schema.GroupKind]external.Kind
-	// referrers lists, for each kind, those that can refer to it.
-	referrers map[schema.GroupKind][]referrer
-}
-
-// NewGraph returns the graph of a provider's kinds.
-func NewGraph(kinds []external.Kind) *Graph {
-	g := &Graph{kinds: map[schema.GroupKind]external.Kind{}, referrers: map[schema.GroupKind][]referrer{}}
-	for _, kind := range kinds {
-		g.kinds[kind.GroupKind()] = kind
-		for _, reference := range kind.References {
-			g.referrers[reference.To] = append(g.referrers[reference.To], newReferrer(kind, reference))
-		}
-	}
-	return g
-}
-
 // Resolve returns a copy of an object's spec.forProvider, with the values of its references filled in,
 // and the references that its selectors chose.
-func (g *Graph) Resolve(ctx context.Context, client *kube.Client, kind external.Kind, object *unstructured.Unstructured) (external.Fields, error) {
+func Resolve(ctx context.Context, client *kube.Client, kind external.Kind, object *unstructured.Unstructured) (external.Fields, error) {
 	parameters, _, _ := unstructured.NestedMap(object.Object, "spec", "forProvider")
 	if parameters == nil {
 		parameters = map[string]any{}
 	}
 	for _, reference := range kind.References {
-		r := resolution{
-			Reference: reference, client: client, object: object, parameters: parameters,
-			target: g.kinds[reference.To].GroupVersionKind(object.GetNamespace() != ""),
+		target := external.Shape{
+			Group: reference.To.Group, Kind: reference.To.Kind,
+			Version: cmp.Or(reference.ToVersion, kind.Version), TwinVersion: cmp.Or(reference.ToTwinVersion, kind.TwinVersion),
+		}.GroupVersionKind(object.GetNamespace() != "")
+		holders, local := holdersOf(parameters, reference)
+		for _, holder := range holders {
+			r := resolution{Reference: local, client: client, object: object, parameters: holder.Fields, prefix: holder.Prefix, target: target}
+			if err := r.resolve(ctx); err != nil {
+				return nil, err
+			}
 		}
-		if err := r.resolve(ctx); err != nil {
-			return nil, err
-		}
+	}
+	if err := takeValues(ctx, client, object, parameters); err != nil {
+		return nil, err
 	}
 	return parameters, nil
 }
 
+// A resolution is that of one reference, in the object that holds its field.
 type resolution struct {
 	external.Reference
 	client     *kube.Client
 	object     *unstructured.Unstructured
 	parameters map[string]any
+	prefix     string
 	target     schema.GroupVersionKind
 }
 
@@ -94,7 +84,7 @@ func (r resolution) resolve(ctx context.Context) error {
 		if refs, err = r.choose(ctx, *selector, refs); forgiven(err, selector.Policy) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("spec.forProvider.%s: %w", field, err)
+			return fmt.Errorf("spec.forProvider.%s%s: %w", r.prefix, field, err)
 		}
 	}
 	var values, names []any
@@ -106,7 +96,7 @@ func (r resolution) resolve(ctx context.Context) error {
 		case forgiven(err, ref.Policy):
 			continue
 		case err != nil:
-			return fmt.Errorf("spec.forProvider.%s: %w", field, err)
+			return fmt.Errorf("spec.forProvider.%s%s: %w", r.prefix, field, err)
 		}
 		values, names = append(values, value), append(names, map[string]any{"name": ref.Name})
 	}
@@ -188,9 +178,12 @@ func (r resolution) lookUp(ctx context.Context, ref resource.NamespacedReference
 		return "", unresolvedError{fmt.Errorf("%s does not exist: create it, or name another", name)}
 	}
 	value := valueOf(target, r.Reference)
-	exists := crossplane.ConditionOf(target.Object, crossplane.TypeReady).IsTrue() || target.GetAnnotations()[resource.AnnotationCreateSucceeded] != ""
-	if value == "" || !exists && !slices.Contains(current, value) {
+	if value == "" || !exists(target) && !slices.Contains(current, value) {
 		return "", unresolvedError{fmt.Errorf("waiting for %s to be created", name)}
 	}
 	return value, nil
+}
+
+func exists(target *unstructured.Unstructured) bool {
+	return crossplane.ConditionOf(target.Object, crossplane.TypeReady).IsTrue() || target.GetAnnotations()[resource.AnnotationCreateSucceeded] != ""
 }

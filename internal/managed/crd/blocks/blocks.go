@@ -86,6 +86,8 @@ type Policies struct {
 
 // AnyScope has the blocks that are the same in both scopes.
 type AnyScope struct {
+	// Fields of forProvider to take from other managed resources.
+	ValuesFrom    []resource.ValueFrom `json:"valuesFrom"`
 	Credentials   resource.Credentials `json:"credentials"`
 	ManagedStatus ManagedStatus        `json:"managedStatus"`
 	ConfigStatus  ConfigStatus         `json:"configStatus"`

@@ -358,6 +358,36 @@ spec:
                 - providerConfigRef
                 - resourceRef
                 type: object
+              valuesFrom:
+                description: Fields of forProvider to take from other managed resources.
+                items:
+                  description: A ValueFrom fills a field of spec.forProvider from
+                    another managed resource of the same scope and namespace.
+                  properties:
+                    apiVersion:
+                      description: The other resource's API version.
+                      type: string
+                    fieldPath:
+                      description: The path of the value in it, such as "status.atProvider.id".
+                        The default is its external name.
+                      type: string
+                    kind:
+                      description: The other resource's kind.
+                      type: string
+                    name:
+                      description: The other resource's name.
+                      type: string
+                    toField:
+                      description: The path of the field to fill, below spec.forProvider,
+                        such as "owner" or "rule[0].target".
+                      type: string
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  - toField
+                  type: object
+                type: array
             required:
             - configStatus
             - credentials
@@ -368,6 +398,7 @@ spec:
             - secretKey
             - selector
             - usage
+            - valuesFrom
             type: object
         required:
         - spec

@@ -1,0 +1,30 @@
+package server
+
+import (
+	"net/http"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiserver/pkg/util/webhook"
+	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/internal/managed/conversion"
+	"github.com/monoplane/monoplane/internal/server/inprocess"
+)
+
+// withOwnConversion answers, in this process, the conversions that CRDs address to Monoplane's Service.
+func (api *apiServer) withOwnConversion(wrap webhook.AuthenticationInfoResolverWrapper) webhook.AuthenticationInfoResolverWrapper {
+	transport := inprocess.NewTransport()
+	transport.Serve(conversion.Handler(func(name string) (*extv1.CustomResourceDefinition, error) { return api.crds.Lister().Get(name) }))
+	return func(base webhook.AuthenticationInfoResolver) webhook.AuthenticationInfoResolver {
+		others := wrap(base)
+		return &webhook.AuthenticationInfoResolverDelegator{
+			ClientConfigForFunc: others.ClientConfigFor,
+			ClientConfigForServiceFunc: func(name, namespace string, port int) (*rest.Config, error) {
+				if name != conversion.ServiceName || namespace != conversion.ServiceNamespace {
+					return others.ClientConfigForService(name, namespace, port)
+				}
+				return &rest.Config{WrapTransport: func(http.RoundTripper) http.RoundTripper { return transport }}, nil
+			},
+		}
+	}
+}
