@@ -10,7 +10,7 @@ const (
 	timeLimit = 10 * time.Second
 
 	// HeavyBytes is how much a run may make before it has to call Heavy.
-	HeavyBytes = 32 << 20
+	HeavyBytes = 8 << 20
 	heavyRuns  = 2
 )
 

@@ -7,7 +7,6 @@ import (
 	"regexp/syntax"
 
 	"github.com/monoplane/monoplane/internal/compose/fieldpath"
-	"github.com/monoplane/monoplane/internal/function"
 )
 
 // The limits of one input and of one run. docs/functions/patch-and-transform.md states them.
@@ -15,7 +14,7 @@ const (
 	// maxPatches counts a patch set's patches wherever it is used.
 	maxPatches = 100_000
 	// maxWritten counts text, and partBytes for each part of a value.
-	maxWritten = function.HeavyBytes
+	maxWritten = 32 << 20
 	partBytes  = 32
 	// maxMatching bounds a text's length times the size of the regular expressions that one transform tries on it.
 	maxMatching = 200_000_000

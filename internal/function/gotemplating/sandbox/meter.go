@@ -58,6 +58,7 @@ var (
 // whose panics text/template turns into errors with a position.
 type meter struct {
 	ctx                    context.Context
+	heavy                  func()
 	steps, memory, nesting int
 }
 
@@ -86,7 +87,7 @@ func (m *meter) grow(bytes int) error {
 		return errMemory
 	}
 	if m.memory > function.HeavyBytes {
-		function.Heavy(m.ctx)
+		m.heavy()
 		return m.interruption()
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"text/template"
 	"time"
+
+	"github.com/monoplane/monoplane/internal/function"
 )
 
 // rootName is the name under which a template can include the whole text, as in function-go-templating.
@@ -97,8 +99,11 @@ func (t *Template) Execute(ctx context.Context, data any) (text string, err erro
 			return "", err
 		}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, t.timeout, errTime)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	deadline := time.Now().Add(t.timeout)
+	clock := time.AfterFunc(t.timeout, func() { cancel(errTime) })
+	defer clock.Stop()
 	defer func() {
 		if cause := recover(); cause != nil {
 			text, err = "", fmt.Errorf("%s: the template cannot be run: %v", t.options.Locate(1), cause)
@@ -106,7 +111,13 @@ func (t *Template) Execute(ctx context.Context, data any) (text string, err erro
 		run.meter, run.innermost = meter{}, nil
 		t.idle.Put(run)
 	}()
-	run.meter = meter{ctx: ctx}
+	run.meter = meter{ctx: ctx, heavy: sync.OnceFunc(func() {
+		// Waiting for other runs is no fault of this one.
+		clock.Stop()
+		left := time.Until(deadline)
+		function.Heavy(ctx)
+		clock.Reset(left)
+	})}
 	if text, err = run.render(rootName, data); err != nil {
 		return "", explainFailure(run.innermost, t.options.Locate)
 	}
