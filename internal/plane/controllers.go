@@ -36,6 +36,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
 		admission.Owners{Client: p.client},
+		admission.Claims{Client: p.client},
 		admission.OwnNamespace{Name: Namespace},
 	}
 }

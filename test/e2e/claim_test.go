@@ -9,6 +9,7 @@ import (
 )
 
 func TestClaimAndItsXRStayInStep(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim := s.put(t, `{apiVersion: $GROUP/v1, kind: Shelf, spec: {colour: red},
 metadata: {name: hall, labels: {room: hall}, annotations: {crossplane.io/external-name: first}}}`)
@@ -37,6 +38,7 @@ metadata: {name: hall, labels: {room: hall}, annotations: {crossplane.io/externa
 }
 
 func TestClaimSaysWhyItsXRFails(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	s.waitCondition(t, s.put(t, shelfXRD), "Offered", "True")
 	claim := s.make(t, "Shelf", "hall", "state: planned")
@@ -53,6 +55,7 @@ func TestClaimSaysWhyItsXRFails(t *testing.T) {
 }
 
 func TestClaimShowsTheConditionsMeantForIt(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "")
 	s.waitCondition(t, s.patch(t, xr, "metadata: {annotations: {crossplane.io/paused: 'true'}}"), "Synced", "False")
@@ -67,6 +70,7 @@ func TestClaimShowsTheConditionsMeantForIt(t *testing.T) {
 }
 
 func TestClaimChoosesItsRevision(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	following, _ := s.readyClaim(t, "following", "")
 	composition := s.get(t, objectRef("apiextensions.crossplane.io/v1", "Composition", "", s.group))
@@ -83,6 +87,7 @@ func TestClaimChoosesItsRevision(t *testing.T) {
 }
 
 func TestClaimPauses(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "colour: red")
 	s.patch(t, claim, "{metadata: {annotations: {crossplane.io/paused: 'true'}}, spec: {colour: blue}}")
@@ -97,6 +102,7 @@ func TestClaimPauses(t *testing.T) {
 }
 
 func TestClaimDeletePolicies(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t), shelfClaimNames, shelfClaimNames+"\n  defaultCompositeDeletePolicy: Foreground")
 	hasty, hastyXR := s.readyClaim(t, "hasty", "compositeDeletePolicy: Background")
 	release := s.holdDeletion(t, hastyXR)
@@ -118,6 +124,7 @@ func TestClaimDeletePolicies(t *testing.T) {
 }
 
 func TestClaimsWriteNothingWhenIdleOrRestarted(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, startPlane(t))
 	s.readyClaim(t, "first", "")
 	before := s.settledWrites(t)
@@ -144,4 +151,14 @@ func TestClaimsWriteNothingWhenIdleOrRestarted(t *testing.T) {
 	if writes := s.settledWrites(t); writes.total() > 0 {
 		t.Errorf("a restart wrote %v", writes)
 	}
+}
+
+func TestAClaimCannotBeDeletedWithOrphaning(t *testing.T) {
+	t.Parallel()
+	s := offerShelves(t, sharedPlane(t))
+	claim, xr := s.readyClaim(t, "mine", "")
+	_, err := s.tryKubectl(t, "", "delete", "shelves."+s.group, "mine", "-n", s.ns, "--cascade=orphan")
+	wantError(t, err, "cannot orphan")
+	s.wantUntouched(t, claim)
+	s.wantUntouched(t, xr)
 }

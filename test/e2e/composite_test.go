@@ -231,3 +231,33 @@ func TestCompositesWriteLittle(t *testing.T) {
 		t.Errorf("a restart and one requested reconcile took %v", writes)
 	}
 }
+
+func TestAFailedStepLeavesItsConditionsUnknown(t *testing.T) {
+	t.Parallel()
+	a := apps{newShelves(t, sharedPlane(t))}
+	a.put(t, appXRD, "$KIND", "App", "$PLURAL", "apps")
+	a.put(t, `
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: $GROUP}
+spec:
+  compositeTypeRef: {apiVersion: $GROUP/v1, kind: App}
+  pipeline:
+  - step: check
+    functionRef: {name: function-go-templating}
+    input:
+      apiVersion: gotemplating.fn.crossplane.io/v1beta1
+      kind: GoTemplate
+      source: Inline
+      inline:
+        template: |
+          {{ if eq .observed.composite.resource.spec.zone "west" }}{{ fail "no such zone" }}{{ end }}
+          apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
+          kind: ClaimConditions
+          conditions: [{type: Placed, status: "True", reason: ZoneExists}]
+`)
+	xr := a.waitCondition(t, a.make(t, "App", "shop", "zone: north"), "Placed", "True", "ZoneExists")
+	a.patch(t, xr, `{spec: {zone: west}}`)
+	a.waitCondition(t, xr, "Placed", "Unknown", "FatalError")
+	a.waitCondition(t, xr, "Ready", "True")
+}
