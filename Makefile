@@ -9,7 +9,7 @@ build:
 
 test:
 	scripts/install-tools gotestsum kubectl postgresql moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
-	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -timeout 45m ./...
+	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:
 	scripts/install-tools golangci-lint

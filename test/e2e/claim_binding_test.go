@@ -17,6 +17,7 @@ func shelfResourceRef(name string) string {
 }
 
 func TestClaimCannotTakeOrDeleteAnotherXR(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	_, claimed := s.readyClaim(t, "hall", "colour: red")
 	unbound := s.make(t, "XShelf", "unbound", "")
@@ -39,6 +40,7 @@ metadata: {name: nested, labels: {crossplane.io/claim-name: hall, crossplane.io/
 
 // Two claims may name the same XR, and both find that it does not exist yet.
 func TestClaimThatLosesARaceForAnXRDoesNotOverwriteIt(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	client, err := kube.New(s.config)
 	noError(t, err)
@@ -57,6 +59,7 @@ spec: {claimRef: {apiVersion: $GROUP/v1, kind: Shelf, namespace: $NS, name: `+cl
 }
 
 func TestClaimNamesItsXRBeforeMakingIt(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t), "          spec:\n", "          metadata: {properties: {name: {maxLength: 8}}}\n          spec:\n")
 	claim := s.waitCondition(t, s.make(t, "Shelf", "hall", ""), "Ready", "False", "cannot be created", "metadata.name")
 	wantText(t, s.compositeOf(claim).GetName(), "hall-")
@@ -66,6 +69,7 @@ func TestClaimNamesItsXRBeforeMakingIt(t *testing.T) {
 }
 
 func TestClaimGetsAnXRThatWasSetAsideForIt(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	for name, spec := range map[string]string{"named": shelfResourceRef("for-named"), "unnamed": ""} {
 		static := s.make(t, "XShelf", "for-"+name, "claimRef: {apiVersion: $GROUP/v1, kind: Shelf, namespace: $NS, name: "+name+"}")
@@ -76,6 +80,7 @@ func TestClaimGetsAnXRThatWasSetAsideForIt(t *testing.T) {
 }
 
 func TestClaimNeverGetsASecondXR(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "")
 	s.waitCondition(t, s.patch(t, claim, "spec: {resourceRef: {name: another}}"), "Synced", "False", "already has "+nameOf(xr))
@@ -89,6 +94,7 @@ func TestClaimNeverGetsASecondXR(t *testing.T) {
 }
 
 func TestClaimsGetOneXREachThroughACrash(t *testing.T) {
+	t.Parallel()
 	const count = 30
 	s := offerShelves(t, startPlane(t))
 	var claims []*unstructured.Unstructured
@@ -104,6 +110,7 @@ func TestClaimsGetOneXREachThroughACrash(t *testing.T) {
 }
 
 func TestClaimAndXRAreRestoredInEitherOrder(t *testing.T) {
+	t.Parallel()
 	original := offerShelves(t, sharedPlane(t))
 	s := original
 	s.testPlane = startPlane(t)
@@ -135,6 +142,7 @@ func TestClaimAndXRAreRestoredInEitherOrder(t *testing.T) {
 }
 
 func TestARestoredClaimStartsAfreshOnlyWhenTold(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	for _, lost := range []string{"finalizers", "annotations"} {
 		backup, xr := s.readyClaim(t, "hall", "")
@@ -150,6 +158,7 @@ func TestARestoredClaimStartsAfreshOnlyWhenTold(t *testing.T) {
 }
 
 func TestAClaimsNextXRFindsWhatTheLastOneLeft(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	_, old := s.readyClaim(t, "hall", "")
 	board := s.list(t, "v1", "ConfigMap", s.ns, "crossplane.io/claim-name=hall")[0]

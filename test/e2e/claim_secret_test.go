@@ -17,6 +17,7 @@ func (s shelves) secret(name string) *unstructured.Unstructured {
 }
 
 func TestClaimSecretFollowsTheXRs(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim := s.waitCondition(t, s.make(t, "Shelf", "hall", "state: planned, writeConnectionSecretToRef: {name: key}"), "Ready", "False", "board")
 	_, err := s.tryGet(t, s.secret("key"))
@@ -46,6 +47,7 @@ func TestClaimSecretFollowsTheXRs(t *testing.T) {
 }
 
 func TestClaimSecretHasOnlyTheKeysThatTheXRDAllows(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t), shelfClaimNames, shelfClaimNames+"\n  connectionSecretKeys: [wood]")
 	s.readyClaim(t, "hall", "writeConnectionSecretToRef: {name: key}")
 	s.waitField(t, s.secret("key"), shelfDetailsSansPort, "data")
@@ -54,6 +56,7 @@ func TestClaimSecretHasOnlyTheKeysThatTheXRDAllows(t *testing.T) {
 }
 
 func TestClaimNeitherOverwritesNorCopiesAnothersSecret(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	plain := s.put(t, "{apiVersion: v1, kind: Secret, metadata: {name: plain}, data: {token: eA==}}")
 	first, xr := s.readyClaim(t, "first", "writeConnectionSecretToRef: {name: key}")
@@ -73,6 +76,7 @@ func TestClaimNeitherOverwritesNorCopiesAnothersSecret(t *testing.T) {
 }
 
 func TestClaimWarnsOfASecretThatWillNeverCome(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	s.put(t, shelfComposition, "writeConnectionSecretsToNamespace: $NS", "")
 	s.waitCondition(t, s.put(t, shelfXRD), "Offered", "True")

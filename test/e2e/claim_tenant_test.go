@@ -31,6 +31,7 @@ spec:
 const onLedger = "compositionRef: {name: ledger.$GROUP}, "
 
 func TestAPrunedChildNeverPassesForTheAdministrators(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	s.put(t, ledgerComposition)
 	theirs := filepath.Join(writeTree(t, s.localRoot(), map[string]string{s.ns + ".txt": "kept"}), s.ns+".txt")
@@ -49,6 +50,7 @@ spec: {reason: wait, of: {apiVersion: local.monoplane.dev/v1alpha1, kind: File, 
 }
 
 func TestASecretThatLostItsOwnerStaysWithItsTenant(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	s.put(t, ledgerComposition)
 	first, xr := s.readyClaim(t, "hall", onLedger+"colour: $NS-first")

@@ -46,6 +46,7 @@ spec:
 `
 
 func TestManagedSpecWritesDoNotFightTheComposition(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	ns := p.namespace(t)
 	site := p.apply(t, ns, managedSite)[2]

@@ -83,6 +83,7 @@ func TestManagedOwnershipAcrossScopes(t *testing.T) {
 }
 
 func TestManagedResourcesSurviveAKill(t *testing.T) {
+	t.Parallel()
 	const count = 20
 	p := startPlane(t, "--poll-interval", "1s")
 	ns := p.namespace(t)

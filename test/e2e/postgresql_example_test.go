@@ -43,6 +43,7 @@ func waitPostgreSQLGone(t *testing.T, p *testPlane, server *postgres.Server) {
 }
 
 func TestPostgreSQLExampleReadme(t *testing.T) {
+	t.Parallel()
 	server := postgres.Start(t)
 	readme := postgresqlFile(t, postgresqlExample, "README.md")
 	wantText(t, readme, "$ monoplane up -f "+postgresqlExample+"\n")
@@ -57,6 +58,7 @@ func TestPostgreSQLExampleReadme(t *testing.T) {
 }
 
 func TestPostgreSQLExampleAsTenant(t *testing.T) {
+	t.Parallel()
 	server := postgres.Start(t)
 	admin := postgresqlLimitedAdmin(t, server)
 	p := startPostgreSQLExample(t, server, admin, "--poll-interval", "1s")
@@ -111,6 +113,7 @@ func TestPostgreSQLExampleAsTenant(t *testing.T) {
 }
 
 func TestPostgreSQLClaimsSurviveKill(t *testing.T) {
+	t.Parallel()
 	const count = 50
 	server := postgres.Start(t)
 	p := startPostgreSQLExample(t, server, server.Admin)

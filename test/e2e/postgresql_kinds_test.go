@@ -13,6 +13,7 @@ const postgresqlPollOften = "metadata: {annotations: {crossplane.io/poll-interva
 
 // TestPostgreSQLNamespacedKinds runs the example of the provider's page, and ends it by deleting its namespace.
 func TestPostgreSQLNamespacedKinds(t *testing.T) {
+	t.Parallel()
 	p, server := sharedPlane(t), postgres.Start(t)
 	ns := p.namespace(t)
 	p.apply(t, ns, postgresqlSecret("server", server, postgresqlLimitedAdmin(t, server)))
@@ -56,6 +57,7 @@ func TestPostgreSQLNamespacedKinds(t *testing.T) {
 }
 
 func TestPostgreSQLConfigThatLeadsElsewhere(t *testing.T) {
+	t.Parallel()
 	p, first, second := sharedPlane(t), postgres.Start(t), postgres.Start(t)
 	ns := p.namespace(t)
 	p.apply(t, ns, postgresqlSecret("server", first, first.Admin))
@@ -92,6 +94,7 @@ spec: {providerConfigRef: {name: NS}, forProvider: {}}
 }
 
 func TestPostgreSQLGivenPassword(t *testing.T) {
+	t.Parallel()
 	p, server := sharedPlane(t), postgres.Start(t)
 	ns := p.namespace(t)
 	setPassword := func(password string) postgres.Login {

@@ -23,6 +23,7 @@ func TestASavedChildIsNotLeftToTheGarbageCollector(t *testing.T) {
 }
 
 func TestUpDropsTheOwnersOfASavedObject(t *testing.T) {
+	t.Parallel()
 	folder := writeTree(t, t.TempDir(), map[string]string{"saved.yaml": `{apiVersion: v1, kind: Secret, metadata: {name: saved, uid: old,
 ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: also-old, controller: true}]}}`})
 	p := startPlane(t, "-f", filepath.Join(folder, "saved.yaml"))
@@ -33,6 +34,7 @@ ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: also-old, 
 }
 
 func TestDeletingAManagedKindNeedsConsent(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	file := p.apply(t, p.namespace(t), "{apiVersion: local.m.monoplane.dev/v1alpha1, kind: File, metadata: {name: kept}, spec: {forProvider: {}}}")[0]
 	p.waitCondition(t, file, "Ready", "True")

@@ -25,6 +25,7 @@ func (s shelves) revision(t *testing.T, composition *unstructured.Unstructured, 
 }
 
 func TestRevisionsFollowTheirComposition(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	composition := s.put(t, shelfComposition)
 	first := s.waitCondition(t, s.revision(t, composition, "1"), "ValidPipeline", "True")
@@ -51,6 +52,7 @@ func TestRevisionsFollowTheirComposition(t *testing.T) {
 }
 
 func TestRevisionsOfTheLongestName(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	s.waitCondition(t, s.put(t, shelfXRD), "Offered", "True")
 	name := strings.Repeat("a", 252-len(s.ns)) + "." + s.ns
@@ -60,6 +62,7 @@ func TestRevisionsOfTheLongestName(t *testing.T) {
 }
 
 func TestRevisionsAreAdoptedAfterARestore(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	first := s.revision(t, s.put(t, shelfComposition), "1")
 	backup := s.put(t, shelfComposition, "oak", "pine")
@@ -90,6 +93,7 @@ spec:
 `
 
 func TestRevisionsOfBothModes(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	wantError(t, s.tryPut(t, shelfTemplates, "name: default", "name: vault"), "publishConnectionDetailsWithStoreConfigRef", "not supported")
 	wantError(t, s.tryPut(t, shelfTemplates, "spec:", "spec:\n  mode: Pipeline"), "a pipeline needs at least one step")

@@ -10,6 +10,7 @@ import (
 
 // TestUpPage runs the shell commands in docs/running.md, the first of which starts the plane.
 func TestUpPage(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile(filepath.Join(repository, "docs", "running.md"))
 	noError(t, err)
 	page := string(text)

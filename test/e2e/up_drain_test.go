@@ -8,6 +8,7 @@ import (
 )
 
 func TestUpWaitsForExternalChanges(t *testing.T) {
+	t.Parallel()
 	server, p := postgres.Start(t), startPlane(t)
 	p.apply(t, "", postgresqlSecret("admin", server, server.Admin)+`
 ---

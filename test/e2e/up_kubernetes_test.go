@@ -38,6 +38,7 @@ func eventuallyRefused(t *testing.T, p *testPlane, ns, manifest string, parts ..
 }
 
 func TestUpCollectsGarbage(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
 	// The second round is on a kind that was removed and defined again.
@@ -111,6 +112,7 @@ func TestUpEnforcesQuotas(t *testing.T) {
 }
 
 func TestUpSignsInServiceAccounts(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
 	p.waitFor(t, objectRef("v1", "ServiceAccount", ns, "default"), nil)
@@ -139,6 +141,7 @@ type: kubernetes.io/service-account-token`)[0]
 }
 
 func TestUpAggregatesRoles(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	p.apply(t, "", `
 apiVersion: rbac.authorization.k8s.io/v1
@@ -151,6 +154,7 @@ rules: [{apiGroups: [cloud.example.org], resources: [clouds], verbs: [get]}]`)
 }
 
 func TestUpEnforcesAdmissionPolicies(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
 	rules := p.apply(t, ns, fmt.Sprintf(`
@@ -178,6 +182,7 @@ spec: {policyName: %[1]s, validationActions: [Deny]}`, ns))
 }
 
 func TestUpCallsWebhooks(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
 	webhook := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

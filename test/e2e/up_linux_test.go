@@ -12,6 +12,7 @@ import (
 )
 
 func TestUpListensOnOneLoopbackPort(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	process := filepath.Join("/proc", strconv.Itoa(p.process.Process.Pid))
 	descriptors, err := filepath.Glob(filepath.Join(process, "fd", "*"))

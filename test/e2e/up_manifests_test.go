@@ -8,6 +8,7 @@ import (
 )
 
 func TestUpAppliesManifestsInAnyOrder(t *testing.T) {
+	t.Parallel()
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: beach}, stringData: {user: a, password: b}}"
 	folder := writeTree(t, t.TempDir(), map[string]string{
 		"1-objects.yaml":   "{apiVersion: shell.example.org/v1, kind: Shell, metadata: {name: one, namespace: beach}, spec: {list: [{a: 1, b: 2}]}}",
@@ -45,6 +46,7 @@ func TestUpAppliesManifestsInAnyOrder(t *testing.T) {
 }
 
 func TestUpReportsBadManifestsAndAppliesTheRest(t *testing.T) {
+	t.Parallel()
 	file := filepath.Join(writeTree(t, t.TempDir(), map[string]string{"mixed.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}
 ---
 a: b: c

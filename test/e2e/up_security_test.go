@@ -20,6 +20,7 @@ import (
 )
 
 func TestUpAnswersStrangersOnlyAboutHealth(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	status := func(token, path string) int {
 		config := rest.AnonymousClientConfig(p.config)
@@ -45,6 +46,7 @@ func TestUpAnswersStrangersOnlyAboutHealth(t *testing.T) {
 }
 
 func TestUpKeepsItsDataPrivate(t *testing.T) {
+	t.Parallel()
 	p := newPlane(t)
 	noError(t, os.Mkdir(p.dataDir, 0o755))
 	p.start(t)
@@ -90,6 +92,7 @@ func TestUpKeepsItsDataPrivate(t *testing.T) {
 }
 
 func TestUpGivesTeammatesExpiringCredentials(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
 	alice := p.as(t, "alice", "readers, mostly", ns)
@@ -126,6 +129,7 @@ func TestUpGivesTeammatesExpiringCredentials(t *testing.T) {
 }
 
 func TestUpServesTheAddressItIsBoundTo(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t, "--bind", "localhost")
 	address, err := url.Parse(p.config.Host)
 	noError(t, err)
@@ -144,6 +148,7 @@ func TestUpServesTheAddressItIsBoundTo(t *testing.T) {
 }
 
 func TestUpClientCommandsFindTheirPlane(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	elsewhere := func(name string) string {
 		return "{apiVersion: v1, kind: Config, current-context: " + name + ", contexts: [{name: " + name + ", context: {cluster: " + name + "}}], " +

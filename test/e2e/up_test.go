@@ -45,6 +45,7 @@ func plainObject(kind, name string) string {
 }
 
 func TestUpRestartWritesNothing(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	ns := p.namespace(t)
 	p.apply(t, ns, plainCRD("Pebble"))
@@ -80,6 +81,7 @@ func wantOneLineError(t *testing.T, p *testPlane, parts ...string) {
 }
 
 func TestUpRefusesToStart(t *testing.T) {
+	t.Parallel()
 	t.Run("on a directory in use", func(t *testing.T) {
 		first, second := sharedPlane(t), newPlane(t)
 		second.dataDir = first.dataDir
@@ -133,6 +135,7 @@ func holdOpen(t testing.TB, p *testPlane) {
 }
 
 func TestUpStopsWithOpenWatches(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	holdOpen(t, p)
 	start := time.Now()
@@ -144,6 +147,7 @@ func TestUpStopsWithOpenWatches(t *testing.T) {
 }
 
 func TestUpStopsWhileStarting(t *testing.T) {
+	t.Parallel()
 	p := newPlane(t)
 	noError(t, p.launch())
 	eventually(t, func() error {
@@ -156,6 +160,7 @@ func TestUpStopsWhileStarting(t *testing.T) {
 }
 
 func TestUpKeepsAcknowledgedWritesAfterKill(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	secrets := p.typed.CoreV1().Secrets("default")
 	acknowledged := make(chan string)
@@ -193,6 +198,7 @@ func TestUpKeepsAcknowledgedWritesAfterKill(t *testing.T) {
 }
 
 func TestUpTakesAnyDataDirectory(t *testing.T) {
+	t.Parallel()
 	p := newPlane(t)
 	p.dataDir = filepath.Join(p.home, strings.Repeat("long ", 30), "it's 100% #1?")
 	p.start(t)
@@ -208,6 +214,7 @@ func TestUpTakesAnyDataDirectory(t *testing.T) {
 }
 
 func TestUpLogsJSON(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t, "--log-format", "json", "--debug")
 	p.apply(t, "", "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: not-for-the-log}}")
 	p.stop(t)
@@ -226,6 +233,7 @@ func TestUpLogsJSON(t *testing.T) {
 }
 
 func TestUpServesMetrics(t *testing.T) {
+	t.Parallel()
 	p := sharedPlane(t)
 	p.namespace(t)
 	// The service account is made by a controller inside the process.
@@ -264,6 +272,7 @@ func BenchmarkUpStop(b *testing.B) {
 }
 
 func TestUpUpdatesOnlyTheKindsThatChanged(t *testing.T) {
+	t.Parallel()
 	p := startPlane(t)
 	// As an earlier version would have left it.
 	crd := objectRef("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "compositions.apiextensions.crossplane.io")
@@ -279,6 +288,7 @@ func TestUpUpdatesOnlyTheKindsThatChanged(t *testing.T) {
 }
 
 func TestUpKeepsItsOwnNamespace(t *testing.T) {
+	t.Parallel()
 	_, err := sharedPlane(t).tryKubectl(t, "", "delete", "namespace", "monoplane-system", "--dry-run=server")
 	wantError(t, err, "forbidden", "state of every managed resource")
 }

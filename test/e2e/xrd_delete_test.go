@@ -11,6 +11,7 @@ import (
 const allowDeletion = "metadata: {annotations: {monoplane.dev/delete-instances: allow}}"
 
 func TestXRDDeletionNeedsConsentAndGoesInOrder(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "")
 	direct := s.waitCondition(t, s.make(t, "XShelf", "direct", ""), "Ready", "True")
@@ -47,6 +48,7 @@ func TestXRDDeletionNeedsConsentAndGoesInOrder(t *testing.T) {
 }
 
 func TestXRDForegroundDeletionOutlastsARestart(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, startPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "compositeDeletePolicy: Foreground")
 	s.waitCondition(t, s.patch(t, xr, "metadata: {annotations: {crossplane.io/paused: 'true'}}"), "Synced", "False")
@@ -64,6 +66,7 @@ func TestXRDForegroundDeletionOutlastsARestart(t *testing.T) {
 }
 
 func TestXRDDeletionWaitsForAnXRThatIsPartOfSomethingElse(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	owner := s.get(t, objectRef("v1", "Namespace", "", s.ns))
 	nested := s.put(t, `{apiVersion: $GROUP/v1, kind: XShelf, spec: {}, metadata: {name: nested,
@@ -78,6 +81,7 @@ ownerReferences: [{apiVersion: v1, kind: Namespace, name: $NS, controller: true,
 }
 
 func TestXRDMakesADeletedCRDAgain(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	deleted := s.get(t, s.crd("xshelves"))
 	s.delete(t, deleted)
@@ -91,6 +95,7 @@ func TestXRDMakesADeletedCRDAgain(t *testing.T) {
 }
 
 func TestXRDAdoptsItsCRDsAfterARestore(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "")
 	backup := s.get(t, s.xrd())

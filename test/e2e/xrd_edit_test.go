@@ -18,6 +18,7 @@ func atVersion(object *unstructured.Unstructured, version string) *unstructured.
 }
 
 func TestXRDEditsTakeEffectAtOnce(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, _ := s.readyClaim(t, "hall", "")
 	s.put(t, shelfComposition, "{name: $GROUP}", "{name: enforced.$GROUP}")
@@ -38,6 +39,7 @@ func TestXRDEditsTakeEffectAtOnce(t *testing.T) {
 }
 
 func TestXRDDropsStoredFieldsOnlyWithConsent(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	s.readyClaim(t, "attic", "")
 	s.put(t, shelfXRD, "painted:", "unused: {type: string}\n              painted:")
@@ -53,6 +55,7 @@ func TestXRDDropsStoredFieldsOnlyWithConsent(t *testing.T) {
 }
 
 func TestXRDMovesToAnotherVersion(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
 	claim, xr := s.readyClaim(t, "hall", "colour: red")
 	idle := s.put(t, "{apiVersion: $GROUP/v1, kind: XShelf, metadata: {name: idle, annotations: {crossplane.io/paused: 'true'}}, spec: {colour: grey}}")
@@ -93,6 +96,7 @@ spec: {policyName: frozen, validationActions: [Deny]}
 `
 
 func TestXRDKeepsItsOldAPIAfterAFailedEdit(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, startPlane(t))
 	wantError(t, s.tryPut(t, shelfXRD, "type: string, description", "type: text, description"), "would be invalid", "colour")
 	s.readyClaim(t, "before", "")

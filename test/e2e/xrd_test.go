@@ -6,6 +6,7 @@ import (
 )
 
 func TestXRDScopes(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		version, field, scope, namespace string
 		machinery                        []string
@@ -38,6 +39,7 @@ func TestXRDScopes(t *testing.T) {
 }
 
 func TestXRDMistakesAreRefused(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	for want, edits := range map[string][]string{
 		"claims need scope LegacyCluster":               {"crossplane.io/v1", "crossplane.io/v2"},
@@ -68,6 +70,7 @@ func TestXRDMistakesAreRefused(t *testing.T) {
 }
 
 func TestXRDThroughKubectl(t *testing.T) {
+	t.Parallel()
 	s := offerShelves(t, startPlane(t))
 	_, xr := s.readyClaim(t, "hall", "colour: red, writeConnectionSecretToRef: {name: key}")
 	s.readyClaim(t, "attic", "")
@@ -102,6 +105,7 @@ func TestXRDThroughKubectl(t *testing.T) {
 }
 
 func TestXRDWithALongName(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	s.group = strings.Repeat("a", 34) + "." + strings.Repeat("b", 33) + "." + s.group
 	if length := len(s.xrd().GetName()); length != 100 {
@@ -124,6 +128,7 @@ spec:
 `
 
 func TestXRDLeavesAnotherCRDAlone(t *testing.T) {
+	t.Parallel()
 	s := newShelves(t, sharedPlane(t))
 	crd := s.put(t, foreignShelfCRD)
 	theirs := s.make(t, "XShelf", "theirs", "")
