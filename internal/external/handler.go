@@ -81,8 +81,6 @@ type Observation[P, O any] struct {
 	NotReady string
 	// Conditions are set as they are. One of type Ready takes the place of the usual one.
 	Conditions []crossplane.Condition
-	// Again, unless it is zero, asks for another look within that time.
-	Again time.Duration
 	// AtProvider goes into the status. A value that changes by itself costs a write at each poll.
 	AtProvider O
 	// LateInit holds the values that the external system chose. Those that the spec leaves out are
@@ -90,9 +88,11 @@ type Observation[P, O any] struct {
 	LateInit *P
 	// ConnectionDetails is the whole content of the connection Secret, apart from Result's.
 	ConnectionDetails map[string][]byte
+	// DetailsUnknown leaves the connection Secret as it is, while its content cannot be read.
+	DetailsUnknown bool
 	// Private replaces the private state, unless it is nil.
 	Private []byte
-	// RenewIn, if set, brings the next look forward, for connection details that expire.
+	// RenewIn, if set, brings the next look forward, for what is known to change then, such as a token that expires.
 	RenewIn time.Duration
 
 	// A tenant needs an administrator's leave to adopt through shared credentials, with two exceptions.

@@ -49,8 +49,8 @@ func (t typed[C, P, O]) Observe(ctx context.Context, connection Connection, reso
 	observation := Observation[Fields, Fields]{
 		Exists:            true,
 		Changes:           found.Changes,
+		DetailsUnknown:    found.DetailsUnknown,
 		Conditions:        found.Conditions,
-		Again:             found.Again,
 		NotReady:          found.NotReady,
 		ConnectionDetails: found.ConnectionDetails,
 		Private:           found.Private,

@@ -37,6 +37,9 @@ func (l *look) finalize(ctx context.Context) (bool, error) {
 	if _, err := apply.ConnectionSecret(ctx, l.pass.Client, l.pass.Object, "", "", nil); err != nil {
 		return false, err
 	}
+	if err := l.hold(ctx, nil); err != nil {
+		return false, err
+	}
 	return true, l.removeUsage(ctx)
 }
 
@@ -57,6 +60,7 @@ func (l *look) letGo(ctx context.Context) (bool, error) {
 	if err := l.checkUnused(ctx); err != nil {
 		return false, err
 	}
+	_, _ = l.prepare(ctx) // What it reads may be gone, and then the recorded parameters have to do.
 	if err := l.connect(ctx); err != nil {
 		return false, loop.WithReason(reasonCannotConnect, err)
 	}

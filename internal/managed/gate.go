@@ -3,6 +3,8 @@ package managed
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,6 +36,8 @@ type change struct {
 	request request
 	// replaces says why a delete is the first half of a replacement.
 	replaces string
+	// destroys names the parts of the resource that an update would destroy.
+	destroys []string
 
 	// intend stores what is about to be done.
 	intend func(ctx context.Context) error
@@ -75,6 +79,10 @@ func (l *look) admit(ctx context.Context, c change) error {
 		if err := l.checkConsent(c.replaces); err != nil {
 			return err
 		}
+	}
+	if len(c.destroys) > 0 && l.annotation(resource.AnnotationReplace) != resource.ReplaceAllow {
+		return loop.Waiting(fmt.Errorf("that would destroy or replace %.1000s: undo the change or, to go ahead, add the annotation %s: %s",
+			strings.Join(slices.Sorted(slices.Values(c.destroys)), ", "), resource.AnnotationReplace, resource.ReplaceAllow))
 	}
 	if !l.policy.allows(c.action) {
 		return loop.Waiting(fmt.Errorf("%s%s is not allowed by spec.managementPolicies or spec.deletionPolicy: allow it, or undo the change", prefix(c.replaces), c.action))

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -37,7 +36,11 @@ func (l *look) resolve(ctx context.Context) error {
 			return fmt.Errorf("spec.forProvider.%w", err)
 		}
 	}
-	return nil
+	needs, err := l.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	return l.hold(ctx, needs)
 }
 
 // specField returns a copy of forProvider or initProvider.
@@ -63,7 +66,7 @@ func (l *look) wanted() request {
 		ConfigName:   l.config.Ref.Name,
 		ReadOnly:     !l.policy.changes(),
 		ExternalName: l.annotation(crossplane.AnnotationExternalName),
-		Parameters:   l.parameters(),
+		Parameters:   l.input(),
 		Secrets:      map[string]external.Secret{},
 	}
 	record := l.recordOfWanted()
@@ -95,7 +98,10 @@ func (l *look) recorded() request {
 	parameters := external.Fields(l.record.Parameters)
 	r := request{
 		Namespace: l.pass.Object.GetNamespace(), Name: l.pass.Object.GetName(), ConfigName: l.config.Ref.Name, ExternalName: l.record.ExternalName,
-		Parameters: parameters, Private: l.record.Private, Deleting: true, Latest: l.parameters(),
+		Parameters: parameters, Private: l.record.Private, Deleting: true, Latest: l.input(),
+	}
+	if l.kind.Prepare != nil {
+		r.Secrets = l.wanted().Secrets // Only for redacting.
 	}
 	if l.record.Applied {
 		r.Applied = &parameters
@@ -178,20 +184,11 @@ func fill(into, from, except map[string]any) {
 	}
 }
 
-// shortestRedacted keeps a very short secret from garbling a message, which would also give it away.
-const shortestRedacted = 4
-
 // redact is the backstop for a provider whose error quotes what it was sent.
 func redact(err error, r request) error {
 	if err == nil {
 		return nil
 	}
-	message := err.Error()
-	for _, secret := range r.Secrets {
-		if len(secret.Value) >= shortestRedacted {
-			message = strings.ReplaceAll(message, secret.Value, "(secret)")
-		}
-	}
 	// A new error also keeps a provider's own Kubernetes conflicts from passing for ours.
-	return errors.New(message)
+	return errors.New(external.Redact(err.Error(), r.Secrets))
 }

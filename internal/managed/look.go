@@ -66,6 +66,8 @@ type look struct {
 
 	// secrets are the values of the secret inputs that the spec names.
 	secrets map[string]string
+	// prepared is what Kind.Prepare returned.
+	prepared external.Fields
 	// identity is that of the resource that the spec asks for. It is empty until the resource has a name.
 	identity string
 }
@@ -147,7 +149,7 @@ func (l *look) observe(ctx context.Context, identity string, r request) (found o
 		return found, nil
 	}
 	l.wakers.follow(l.pass.Ref(), topic{identity: identity})
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(l.kind.ObserveTimeout, readTimeout))
 	defer cancel()
 	l.pass.Slowly(func() { found, err = l.kind.Handler.Observe(ctx, l.connection, r) })
 	if err != nil {

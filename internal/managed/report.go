@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -57,6 +58,12 @@ func (l *look) report(ctx context.Context, found observation) error {
 		return loop.WithReason(reasonCannotPublish, err)
 	}
 	l.pass.After(found.RenewIn)
+	for _, condition := range found.Conditions {
+		l.pass.SetCondition(condition)
+	}
+	if slices.ContainsFunc(found.Conditions, func(c crossplane.Condition) bool { return c.Type == crossplane.TypeReady }) {
+		return nil
+	}
 	if found.NotReady != "" {
 		l.setReady(crossplane.ReasonUnavailable, found.NotReady)
 		l.pass.After(settlingPoll)
@@ -100,6 +107,9 @@ func (l *look) lateInitialize(chosen external.Fields) {
 }
 
 func (l *look) publish(ctx context.Context, found observation) error {
+	if found.DetailsUnknown {
+		return nil
+	}
 	target, _, _ := unstructured.NestedStringMap(l.pass.Object.Object, "spec", "writeConnectionSecretToRef")
 	ref := kube.SecretRef(cmp.Or(l.pass.Object.GetNamespace(), target["namespace"]), target["name"])
 	details := map[string][]byte{}

@@ -22,7 +22,7 @@ func (l *look) update(ctx context.Context, found observation) error {
 	}
 	var moveLock func(context.Context) error
 	err := l.perform(ctx, change{
-		action: resource.ActionUpdate, request: r,
+		action: resource.ActionUpdate, request: r, destroys: found.Changes.Destroyed(),
 		call: func(ctx context.Context) (external.Result, error) {
 			return l.kind.Handler.Update(ctx, l.connection, r, found.Changes)
 		},

@@ -25,6 +25,9 @@ func (l *look) usageRef() kube.Ref {
 
 // recordUsage keeps the ProviderConfigUsage that shows people which config the object uses.
 func (l *look) recordUsage(ctx context.Context) error {
+	if l.provider.Config.None {
+		return nil
+	}
 	object := l.pass.Object
 	used, err := config.RefOf(l.provider.Config, object)
 	if err != nil {
@@ -54,6 +57,9 @@ func (l *look) recordUsage(ctx context.Context) error {
 }
 
 func (l *look) removeUsage(ctx context.Context) error {
+	if l.provider.Config.None {
+		return nil
+	}
 	usage, err := l.pass.Client.Get(ctx, l.usageRef())
 	if usage != nil {
 		_, err = l.pass.Client.Delete(ctx, usage, metav1.DeletePropagationBackground)

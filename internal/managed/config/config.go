@@ -24,6 +24,9 @@ const defaultName = "default"
 
 // Kinds returns the kinds of config that a provider has.
 func Kinds(kind external.ConfigKind) []schema.GroupVersionKind {
+	if kind.None {
+		return nil
+	}
 	if kind.ClusterOnly {
 		return []schema.GroupVersionKind{kind.GroupVersionKind(false)}
 	}
@@ -65,6 +68,9 @@ type Found struct {
 
 // Find looks a config up in the cache.
 func Find(ctx context.Context, client *kube.Client, kind external.ConfigKind, ref kube.Ref) (Found, error) {
+	if kind.None {
+		return Found{Ref: ref, Kind: kind}, nil
+	}
 	object, err := client.Get(ctx, ref)
 	if err == nil && object == nil && (!kind.Optional || ref.Name != defaultName || ref.Namespace != "") {
 		err = fmt.Errorf("%s (%s) does not exist: create it, or name another in spec.providerConfigRef", ref, ref.Kind.GroupVersion())

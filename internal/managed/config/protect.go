@@ -70,7 +70,7 @@ func (f Found) Protect(ctx context.Context, client *kube.Client) error {
 	if f.Object == nil || f.Object.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	if err := setFinalizer(ctx, client, f.Ref, resource.FinalizerInUse, true); err != nil {
+	if err := SetFinalizer(ctx, client, f.Ref, resource.FinalizerInUse, true); err != nil {
 		return err
 	}
 	return f.HoldSecrets(ctx, client, true)
@@ -84,7 +84,7 @@ func (f Found) HoldSecrets(ctx context.Context, client *kube.Client, inUse bool)
 	}
 	finalizer := f.secretFinalizer()
 	for _, ref := range wanted {
-		if err := setFinalizer(ctx, client, ref, finalizer, true); err != nil {
+		if err := SetFinalizer(ctx, client, ref, finalizer, true); err != nil {
 			return err
 		}
 	}
@@ -94,7 +94,7 @@ func (f Found) HoldSecrets(ctx context.Context, client *kube.Client, inUse bool)
 	}
 	for _, secret := range held {
 		if ref := kube.RefOf(secret); !slices.Contains(wanted, ref) {
-			if err := setFinalizer(ctx, client, ref, finalizer, false); err != nil {
+			if err := SetFinalizer(ctx, client, ref, finalizer, false); err != nil {
 				return err
 			}
 		}
@@ -107,10 +107,11 @@ func Release(ctx context.Context, client *kube.Client, ref kube.Ref) error {
 	if err := (Found{Ref: ref}).HoldSecrets(ctx, client, false); err != nil {
 		return err
 	}
-	return setFinalizer(ctx, client, ref, resource.FinalizerInUse, false)
+	return SetFinalizer(ctx, client, ref, resource.FinalizerInUse, false)
 }
 
-func setFinalizer(ctx context.Context, client *kube.Client, ref kube.Ref, finalizer string, want bool) error {
+// SetFinalizer puts a finalizer on an object, unless it is being deleted, or takes it off.
+func SetFinalizer(ctx context.Context, client *kube.Client, ref kube.Ref, finalizer string, want bool) error {
 	for {
 		object, err := client.Get(ctx, ref)
 		if object == nil || slices.Contains(object.GetFinalizers(), finalizer) == want || want && object.GetDeletionTimestamp() != nil {

@@ -32,9 +32,7 @@ func All(provider *external.Provider) []*extv1.CustomResourceDefinition {
 
 // Managed returns the CRDs of a kind and of its namespaced twin.
 func Managed(provider string, kind external.Kind) []*extv1.CustomResourceDefinition {
-	columns := slices.Concat([]extv1.CustomResourceColumnDefinition{
-		column("SYNCED", "string", ".status.conditions[?(@.type=='Synced')].status"),
-		column("READY", "string", ".status.conditions[?(@.type=='Ready')].status"),
+	columns := slices.Concat(conditionColumns(), []extv1.CustomResourceColumnDefinition{
 		column("EXTERNAL-NAME", "string", `.metadata.annotations.crossplane\.io/external-name`),
 	}, kind.Columns)
 	var both []*extv1.CustomResourceDefinition
@@ -57,6 +55,9 @@ func Managed(provider string, kind external.Kind) []*extv1.CustomResourceDefinit
 
 // Configs returns the CRDs of a provider's configs and of their usages, for both scopes.
 func Configs(provider *external.Provider) []*extv1.CustomResourceDefinition {
+	if provider.Config.None {
+		return nil
+	}
 	cluster, twin := provider.Config.GroupVersionKind(false).GroupVersion(), provider.Config.GroupVersionKind(true).GroupVersion()
 	categories := []string{"crossplane", "provider", provider.Name}
 	config := func(kind schema.GroupVersionKind, namespaced bool) *extv1.CustomResourceDefinition {

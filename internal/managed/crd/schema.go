@@ -40,6 +40,9 @@ func managedSchema(kind external.Kind, namespaced bool) extv1.JSONSchemaProps {
 		spec.Required = append(spec.Required, "forProvider")
 	}
 
+	if kind.Prepare != nil {
+		kind.AlwaysRequired = forProvider.Required
+	}
 	// A required field may come from initProvider, and is not needed to observe, so a rule stands in.
 	for _, field := range forProvider.Required {
 		if celName.MatchString(field) && !slices.Contains(kind.AlwaysRequired, field) {
@@ -69,7 +72,9 @@ func managedSchema(kind external.Kind, namespaced bool) extv1.JSONSchemaProps {
 		put(&forProvider, input.Field, secretSchema(input, namespaced))
 	}
 	put(&spec, "forProvider", forProvider)
-	put(&spec, "initProvider", initProvider)
+	if kind.Prepare == nil {
+		put(&spec, "initProvider", initProvider)
+	}
 
 	return extv1.JSONSchemaProps{
 		Type:        "object",
