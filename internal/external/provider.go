@@ -15,6 +15,8 @@ type Provider struct {
 	Name   string
 	Config ConfigKind
 	Kinds  []Kind
+	// Companions are kinds that use the config and are no managed resources. They have controllers of their own.
+	Companions []Shape
 	// Activated, if set, holds further kinds, which may come and go while the provider runs.
 	Activated *KindSet
 	// Connect is called once for a ProviderConfig, and again when its spec or credentials change.
