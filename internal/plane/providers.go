@@ -61,6 +61,6 @@ func (p *Plane) runProvider(ctx context.Context, provider *external.Provider) {
 	defer configs.Wait()
 	configs.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
 	managed.Run(ctx, p.client, p.options.Logger, provider, managed.Options{
-		Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges,
+		Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate,
 	})
 }

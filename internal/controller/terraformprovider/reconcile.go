@@ -74,7 +74,7 @@ func (w *work) reportInstall(err error) error {
 		return err
 	case errors.Is(err, errLoading):
 		// After a restart, what the conditions say stands until the load says otherwise.
-		if w.Condition(pkg.TypeInstalled).ObservedGeneration != w.object.Generation || w.Condition(pkg.TypeInstalled).Reason == v1alpha1.ReasonConflict && !w.isPinned() {
+		if said := w.Condition(pkg.TypeInstalled); said.ObservedGeneration != w.object.Generation || said.Reason == v1alpha1.ReasonConflict {
 			w.SetCondition(crossplane.False(pkg.TypeInstalled, v1alpha1.ReasonInstalling, "Fetching the provider and reading its schema"))
 		}
 		return nil

@@ -23,11 +23,9 @@ func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 	if err != nil || !w.isPinned() {
 		return true, err
 	}
-	if err := w.claim(ctx); err != nil {
-		_, lost := errors.AsType[conflictError](err)
-		if lost {
-			return true, nil
-		}
+	if err := w.claim(ctx); errors.As(err, new(conflictError)) {
+		return true, nil
+	} else if err != nil {
 		return false, err
 	}
 	owned, err := w.ownCRDs(ctx)
@@ -48,7 +46,8 @@ func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 	if err != nil || len(users) > 0 {
 		return false, errors.Join(err, w.keepRunning(ctx))
 	}
-	for _, definition := range owned {
+	// Configs go last, since the API server refuses to remove a managed kind that has just got an object.
+	for _, definition := range append(managed, slices.DeleteFunc(owned, isManaged)...) {
 		if err := w.removeCRD(ctx, definition); err != nil {
 			return false, err
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/managed/crd"
 	"github.com/monoplane/monoplane/internal/provider/terraform"
 )
 
@@ -105,7 +106,14 @@ func (w *work) fitTo(ctx context.Context, definition *extv1.CustomResourceDefini
 	if err != nil || object == nil {
 		return err
 	}
-	return w.checkOwner(ctx, object)
+	if err := w.checkOwner(ctx, object); err != nil {
+		return err
+	}
+	stored, err := kube.Decode[extv1.CustomResourceDefinition](object)
+	if err == nil {
+		crd.KeepRetired(definition, stored)
+	}
+	return err
 }
 
 func (w *work) ownCRDs(ctx context.Context) ([]*unstructured.Unstructured, error) {

@@ -153,9 +153,10 @@ func (c *Controller) forget(name string) {
 // halt returns once nothing of the provider runs.
 func (p *provider) halt() {
 	p.abandonLoad()
-	if current := p.current.Swap(nil); current != nil && current.stop != nil {
+	if current := p.current.Load(); current != nil && current.stop != nil {
 		current.stop()
 	}
+	p.current.Store(nil)
 }
 
 func refOf(name string) kube.Ref {
