@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/monoplane/monoplane/internal/external"
@@ -36,8 +37,15 @@ func Serverless(provider *tfschema.Block) bool {
 	return !slices.ContainsFunc(provider.Fields, func(f *tfschema.Field) bool { return !f.IsBlock || f.Name != "proxy" && f.Name != "experiments" })
 }
 
-// New returns the dialect for a provider block. The shape has the config's group and version.
+// credential matches the arguments that are secret, even where a provider has not marked them so.
+var credential = regexp.MustCompile(`(^|_)(token|password|secret|(api|secret|private)_key)$`)
+
+// New returns the dialect for a provider block, whose credentials it marks as sensitive. The shape has the
+// config's group and version.
 func New(shape external.Shape, provider *tfschema.Block) dialect.Dialect {
+	for _, f := range provider.Fields {
+		f.Sensitive = f.Sensitive || credential.MatchString(f.Name) && f.ValueType() == cty.String
+	}
 	return generic{shape, provider, layout.New(provider, layout.Options{Extra: []string{inheritEnvironment}})}
 }
 
