@@ -104,7 +104,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 
 	const servers = 1
 	credentials := webhook.NewDefaultAuthenticationInfoResolverWrapper(config.builtIn.ProxyTransport, nil, api.loopback, shared.generic.TracerProvider)
-	config.custom, err = controlplane.CreateAPIExtensionsConfig(*shared.generic, shared.informers, initializers, options, servers, services, api.withOwnConversion(credentials))
+	config.custom, err = controlplane.CreateAPIExtensionsConfig(*shared.generic, shared.informers, initializers, options, servers, ownService{}, api.withOwnConversion(credentials))
 	if err != nil {
 		return config, err
 	}

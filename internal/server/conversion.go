@@ -2,6 +2,8 @@ package server
 
 import (
 	"net/http"
+	"net/url"
+	"net/url"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiserver/pkg/util/webhook"
@@ -10,6 +12,26 @@ import (
 	"github.com/monoplane/monoplane/internal/managed/conversion"
 	"github.com/monoplane/monoplane/internal/server/inprocess"
 )
+
+// ownService resolves Monoplane's Service, which the API server does before each conversion. The address is never dialled.
+type ownService struct{ noServices }
+
+func (s ownService) ResolveEndpoint(namespace, name string, port int32) (*url.URL, error) {
+	if name != conversion.ServiceName || namespace != conversion.ServiceNamespace {
+		return s.noServices.ResolveEndpoint(namespace, name, port)
+	}
+	return &url.URL{Scheme: "https", Host: "localhost"}, nil
+}
+
+// conversionServices knows Monoplane's own Service, whose address is never dialled.
+type conversionServices struct{ noServices }
+
+func (s conversionServices) ResolveEndpoint(namespace, name string, port int32) (*url.URL, error) {
+	if name == conversion.ServiceName && namespace == conversion.ServiceNamespace {
+		return &url.URL{Scheme: "https", Host: "monoplane.invalid"}, nil
+	}
+	return s.noServices.ResolveEndpoint(namespace, name, port)
+}
 
 // withOwnConversion answers, in this process, the conversions that CRDs address to Monoplane's Service.
 func (api *apiServer) withOwnConversion(wrap webhook.AuthenticationInfoResolverWrapper) webhook.AuthenticationInfoResolverWrapper {
