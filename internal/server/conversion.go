@@ -3,7 +3,6 @@ package server
 import (
 	"net/http"
 	"net/url"
-	"net/url"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiserver/pkg/util/webhook"
@@ -21,16 +20,6 @@ func (s ownService) ResolveEndpoint(namespace, name string, port int32) (*url.UR
 		return s.noServices.ResolveEndpoint(namespace, name, port)
 	}
 	return &url.URL{Scheme: "https", Host: "localhost"}, nil
-}
-
-// conversionServices knows Monoplane's own Service, whose address is never dialled.
-type conversionServices struct{ noServices }
-
-func (s conversionServices) ResolveEndpoint(namespace, name string, port int32) (*url.URL, error) {
-	if name == conversion.ServiceName && namespace == conversion.ServiceNamespace {
-		return &url.URL{Scheme: "https", Host: "monoplane.invalid"}, nil
-	}
-	return s.noServices.ResolveEndpoint(namespace, name, port)
 }
 
 // withOwnConversion answers, in this process, the conversions that CRDs address to Monoplane's Service.
