@@ -25,7 +25,7 @@ func Reaches(provider string) bool { return slices.Contains(providers, provider)
 var (
 	hostSetting = regexp.MustCompile(`(^|_)(files?|paths?|dir|directory|command|cmd|exec|program|interpreter|socket|profile|kubeconfig|keystore|` +
 		`msi|oidc|cli|iam|identity|ambient|impersonate|in_cluster|default_credentials)(_|$)`)
-	fileArgument = regexp.MustCompile(`file|(^|_)(source|paths?|dir|directory|archive|zip|bundle|chart|credentials?|cert|certificate|key|ca|content)(_|$)`)
+	fileArgument = regexp.MustCompile(`file|cert$|(^|_)(source|paths?|dir|directory|archive|zip|bundle|chart|credentials?|cert|certificate|key|ca|content)(_|$)`)
 	// folderArgument may also name a folder to read, or a file to write.
 	folderArgument = regexp.MustCompile(`(^|_)(dir|directory|chart|filename)(_|$)|^(output|local)_.*(file|path)`)
 )
