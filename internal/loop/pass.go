@@ -31,6 +31,7 @@ type Pass struct {
 	notices    map[notice]bool
 	again      time.Duration
 	wrote      bool
+	undecided  bool
 }
 
 func newPass(loop *Loop, subject *subject, client *kube.Client, stored *unstructured.Unstructured) *Pass {

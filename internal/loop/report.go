@@ -115,8 +115,14 @@ func (p *Pass) Tell(about *unstructured.Unstructured, eventType, reason, message
 	p.notices[notice{eventType: eventType, reason: reason, message: shorten(message), about: kube.RefOf(about), uid: about.GetUID()}] = true
 }
 
+// Undecided says that the pass cannot tell yet which lasting problems there are, so the next is not to take them for new.
+func (p *Pass) Undecided() { p.undecided = true }
+
 // recordNotices keeps a restart quiet: if the first pass had nothing to write, its notices were recorded before.
 func (p *Pass) recordNotices() {
+	if p.undecided && !p.wrote {
+		return
+	}
 	last := p.subject.notices
 	p.subject.notices = p.notices
 	if last == nil && !p.wrote {

@@ -77,6 +77,9 @@ func (w *work) reportInstall(err error) error {
 		if said := w.Condition(pkg.TypeInstalled); said.ObservedGeneration != w.object.Generation || said.Reason == v1alpha1.ReasonConflict {
 			w.SetCondition(crossplane.False(pkg.TypeInstalled, v1alpha1.ReasonInstalling, "Fetching the provider and reading its schema"))
 		}
+		if w.provider.current.Load() == nil {
+			w.Undecided()
+		}
 		return nil
 	case errors.As(err, new(conflictError)):
 		reason = v1alpha1.ReasonConflict
