@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,8 @@ import (
 
 // annotationNeeds lists the objects that may have this one's finalizer, so that it can be taken off again.
 const annotationNeeds = "monoplane.dev/needs"
+
+var errOutside = errors.New("a reference cannot leave its own namespace")
 
 // prepare has a kind that takes more than spec.forProvider make its parameters. It writes nothing.
 func (l *look) prepare(ctx context.Context) (needs []*unstructured.Unstructured, err error) {
@@ -61,7 +64,7 @@ func (l *look) reachable(ctx context.Context, name external.ObjectName) (kube.Re
 	switch {
 	case err != nil:
 	case own != "" && (ref.Namespace != own || !mapping.Namespaced):
-		err = fmt.Errorf("%s %s is outside namespace %q, which a reference cannot leave", name.Kind.Kind, name.Name, own)
+		err = fmt.Errorf("%s %s is outside %q: %w", name.Kind.Kind, name.Name, own, errOutside)
 	case mapping.Namespaced && ref.Namespace == "":
 		err = fmt.Errorf("%s needs a namespace: set it", ref)
 	}
@@ -79,11 +82,11 @@ func (l *look) hold(ctx context.Context, needs []*unstructured.Unstructured) err
 	finalizer := fmt.Sprintf("monoplane.dev/needed-by-%.8x", sha256.Sum256([]byte(key.Group+"/"+key.String())))
 	client := l.pass.Client.Untracked()
 	for _, n := range held {
-		if ref, err := l.reachable(ctx, n.objectName()); err == nil && !slices.Contains(wanted, n) {
-			if err := config.SetFinalizer(ctx, client, ref, finalizer, false); err != nil {
-				return err
-			}
-		} else if err != nil && ctx.Err() != nil {
+		ref, err := l.reachable(ctx, n.objectName())
+		if err == nil && !slices.Contains(wanted, n) {
+			err = config.SetFinalizer(ctx, client, ref, finalizer, false)
+		}
+		if err != nil && !kube.IsNotServed(err) && !errors.Is(err, errOutside) {
 			return err
 		}
 	}
