@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/monoplane/monoplane/api/sql"
+)
 
 // A ProviderConfig says how to reach a PostgreSQL server.
 //
@@ -32,13 +36,5 @@ type Credentials struct {
 	// +kubebuilder:validation:Enum=PostgreSQLConnectionSecret
 	Source string `json:"source"`
 	// SecretKeyMapping is for a Secret whose keys have other names.
-	SecretKeyMapping SecretKeyMapping `json:"secretKeyMapping,omitempty"`
-}
-
-// SecretKeyMapping gives the key to read in place of each usual one.
-type SecretKeyMapping struct {
-	Endpoint string `json:"endpoint,omitempty"`
-	Port     string `json:"port,omitempty"`
-	Username string `json:"username,omitempty"`
-	Password string `json:"password,omitempty"`
+	SecretKeyMapping sql.SecretKeyMapping `json:"secretKeyMapping,omitempty"`
 }

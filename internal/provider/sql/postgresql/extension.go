@@ -22,7 +22,7 @@ type extensionMemory struct {
 
 // inExtensionDatabase calls work in the database that holds the extension, and returns that.
 func inExtensionDatabase(ctx context.Context, s *server, r extensionResource, work func(session) error) (extensionMemory, error) {
-	memory, err := recall[extensionMemory](r.Private)
+	memory, err := external.Recall[extensionMemory](r.Private)
 	if err != nil {
 		return memory, err
 	}
@@ -58,7 +58,7 @@ func (extensions) Observe(ctx context.Context, s *server, r extensionResource) (
 		external.InPlace("version", have.Version, nonEmpty(r.Parameters.Version)),
 		move("schema", have.Schema, nonEmpty(r.Parameters.Schema)),
 	)
-	seen.PartOf, seen.Private = databaseIdentity(memory.Database), remember(memory)
+	seen.PartOf, seen.Private = databaseIdentity(memory.Database), external.Remember(memory)
 	return seen, ifDatabaseExists(err)
 }
 

@@ -39,7 +39,7 @@ type rolePassword struct {
 }
 
 func passwordOf(r roleResource) (*rolePassword, error) {
-	memory, err := recall[roleMemory](r.Private)
+	memory, err := external.Recall[roleMemory](r.Private)
 	if err != nil {
 		return nil, err
 	}
@@ -109,5 +109,5 @@ func (p *rolePassword) send(ctx context.Context, db session, have storedRole) (e
 		return external.Result{}, err
 	}
 	p.memory.OID = have.oid
-	return external.Result{Private: remember(p.memory), Rotated: rotated}, nil
+	return external.Result{Private: external.Remember(p.memory), Rotated: rotated}, nil
 }

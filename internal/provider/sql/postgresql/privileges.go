@@ -71,7 +71,7 @@ type survey struct {
 
 // with calls work with a session and the survey taken in it.
 func (set privilegeSet) with(ctx context.Context, s *server, work func(session, survey) error) error {
-	memory, err := recall[privilegeMemory](set.private)
+	memory, err := external.Recall[privilegeMemory](set.private)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func observePrivileges[P any, O ~struct {
 }](ctx context.Context, s *server, set privilegeSet) (seen external.Observation[P, O], err error) {
 	err = set.with(ctx, s, func(_ session, found survey) error {
 		memory := found.memory()
-		seen.Exists, seen.Private = found.exists, remember(memory)
+		seen.Exists, seen.Private = found.exists, external.Remember(memory)
 		seen.PartOf, seen.Adoptable = databaseIdentity(found.database), len(memory.Granted) == 0
 		seen.Changes = external.InPlace(closeDatabaseField, !found.open, new(true))
 		if found.open {
@@ -236,7 +236,7 @@ func (set privilegeSet) apply(ctx context.Context, s *server) (result external.R
 
 // confirm checks that the statements had their effect.
 func (set privilegeSet) confirm(ctx context.Context, db session, memory privilegeMemory) error {
-	set.private = remember(memory)
+	set.private = external.Remember(memory)
 	after, err := set.survey(ctx, db, memory)
 	if err != nil {
 		return err

@@ -9,11 +9,12 @@ import (
 
 	"github.com/monoplane/monoplane/api/sql/postgresql/v1alpha1"
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/sql/login"
 	"github.com/monoplane/monoplane/internal/provider/sql/postgresql/pool"
 )
 
 const (
-	credentialsField = "credentials.connectionSecretRef"
+	credentialsField = login.SecretField
 	passwordField    = "passwordSecretRef"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/monoplane/monoplane/api/sql/postgresql/v1alpha1"
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/sql/login"
 )
 
 // roleParameters adds the field that tells a given password from a generated one.
@@ -98,13 +98,8 @@ func (roles) Observe(ctx context.Context, s *server, r roleResource) (seen roleO
 		seen.Changes = slices.Concat(seen.Changes, settings, external.InPlace("connectionLimit", have.connectionLimit, r.Parameters.ConnectionLimit))
 		seen.AtProvider.ConfigurationParameters, seen.AtProvider.LastPasswordChange = have.settings, password.memory.Changed
 		seen.LateInit = &roleParameters{RoleParameters: v1alpha1.RoleParameters{Privileges: have.privileges, ConnectionLimit: &have.connectionLimit}}
-		seen.Private = remember(password.memory)
-		seen.ConnectionDetails = map[string][]byte{
-			"endpoint": []byte(s.target.Host), "port": []byte(strconv.Itoa(int(s.target.Port))), "username": []byte(r.ExternalName),
-		}
-		if password.value != "" {
-			seen.ConnectionDetails["password"] = []byte(password.value)
-		}
+		seen.Private = external.Remember(password.memory)
+		seen.ConnectionDetails = login.Login{Host: s.target.Host, Port: s.target.Port, User: r.ExternalName, Password: password.value}.Details()
 		return nil
 	})
 	return seen, err
