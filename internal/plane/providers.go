@@ -11,6 +11,7 @@ import (
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/managed/crd"
 	"github.com/monoplane/monoplane/internal/provider/local"
+	"github.com/monoplane/monoplane/internal/provider/nop"
 	"github.com/monoplane/monoplane/internal/provider/sql/mysql"
 	"github.com/monoplane/monoplane/internal/provider/sql/postgresql"
 )
@@ -21,6 +22,7 @@ func builtInProviders(options Options) ([]*external.Provider, error) {
 		func() (*external.Provider, error) { return local.New(options.LocalRoot) },
 		postgresql.Provider,
 		mysql.Provider,
+		nop.Provider,
 	}
 	var providers []*external.Provider
 	for _, construct := range constructors {
