@@ -19,7 +19,7 @@ const kindsRole = "monoplane:kinds"
 
 // KindList returns what the API server is to answer with at kindlist.Path, and below it.
 func (p *Plane) KindList() (http.Handler, error) {
-	providers, err := builtInProviders(Options{})
+	providers, err := builtInProviders(p.options, p.config)
 	return kindlist.Handler(kindlist.BuiltIn(providers), p.terraform), err
 }
 

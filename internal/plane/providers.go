@@ -5,24 +5,28 @@ import (
 	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/client-go/rest"
 
+	"github.com/monoplane/monoplane/internal/controller/collection"
 	"github.com/monoplane/monoplane/internal/controller/providerconfig"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/managed/crd"
+	"github.com/monoplane/monoplane/internal/provider/kubernetes"
 	"github.com/monoplane/monoplane/internal/provider/local"
 	"github.com/monoplane/monoplane/internal/provider/nop"
 	"github.com/monoplane/monoplane/internal/provider/sql/mysql"
 	"github.com/monoplane/monoplane/internal/provider/sql/postgresql"
 )
 
-// builtInProviders returns the providers that every plane runs.
-func builtInProviders(options Options) ([]*external.Provider, error) {
+// builtInProviders returns the providers that every plane runs. Own is the plane's API server.
+func builtInProviders(options Options, own *rest.Config) ([]*external.Provider, error) {
 	constructors := []func() (*external.Provider, error){
 		func() (*external.Provider, error) { return local.New(options.LocalRoot) },
 		postgresql.Provider,
 		mysql.Provider,
 		nop.Provider,
+		func() (*external.Provider, error) { return kubernetes.New(own) },
 	}
 	var providers []*external.Provider
 	for _, construct := range constructors {
@@ -37,22 +41,31 @@ func builtInProviders(options Options) ([]*external.Provider, error) {
 
 // providerCRDs needs no options, since a provider's kinds do not depend on them.
 func providerCRDs() ([]*extv1.CustomResourceDefinition, error) {
-	providers, err := builtInProviders(Options{})
+	providers, err := builtInProviders(Options{}, nil)
 	var all []*extv1.CustomResourceDefinition
 	for _, provider := range providers {
 		all = append(all, crd.All(provider)...)
+		for _, shape := range provider.Companions {
+			all = append(all, crd.Companion(provider.Name, shape)...)
+		}
 	}
 	return all, err
 }
 
 func (p *Plane) startProviders(ctx context.Context) error {
-	providers, err := builtInProviders(p.options)
+	providers, err := builtInProviders(p.options, p.config)
 	if err != nil {
 		return err
 	}
 	var running sync.WaitGroup
 	for _, provider := range providers {
 		running.Go(func() { p.runProvider(ctx, provider) })
+		if provider.Name == kubernetes.Name {
+			collections := collection.Reconciler{
+				Collection: provider.Companions[0], Object: provider.Kinds[0].Shape, Config: provider.Config, Own: p.config, PollInterval: p.options.PollInterval,
+			}
+			running.Go(func() { collections.Run(ctx, p.client, p.options.Logger) })
+		}
 	}
 	p.stops = append(p.stops, running.Wait, p.terraform.Start(ctx, p.client))
 	p.changes = append(p.changes, p.managedChanges.Running)
