@@ -65,6 +65,7 @@ func newUp() *cobra.Command {
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
 	flags.StringArrayVar(&u.options.Plane.Plugins.Dirs, "plugin-dir", nil, "a `directory` of Terraform providers, laid out as a filesystem mirror; repeatable")
 	flags.StringVar(&u.options.Plane.Plugins.Mirror, "plugin-mirror", "", "the `URL` of a network mirror to download Terraform providers from, in place of their registries")
+	flags.BoolVar(&u.options.Plane.Workspaces.Namespaced, "namespaced-workspaces", false, "serve namespaced Workspaces, whose authors can run any command on this machine")
 	flags.Var(&u.format, "log-format", "text or json")
 	flags.BoolVar(&u.debug, "debug", false, "log in detail, Kubernetes and etcd included")
 	return command

@@ -65,6 +65,9 @@ func (d Dir) Local() string { return d.join("local") }
 // Plugins is the folder of downloaded Terraform providers, and of their schemas.
 func (d Dir) Plugins() string { return d.join("plugins") }
 
+// Workspaces is the folder in which Workspaces' modules run.
+func (d Dir) Workspaces() string { return d.join("workspaces") }
+
 // Applied is the file that remembers which manifests have been applied.
 func (d Dir) Applied() string { return d.join("applied") }
 

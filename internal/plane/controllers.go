@@ -8,24 +8,25 @@ import (
 
 	"github.com/monoplane/monoplane/api"
 	"github.com/monoplane/monoplane/internal/admission"
+	"github.com/monoplane/monoplane/internal/provider/workspace"
 )
 
-// crds returns the kinds that every plane serves.
-func crds() ([]*extv1.CustomResourceDefinition, error) {
+// crds returns the kinds that a plane serves.
+func crds(options Options) ([]*extv1.CustomResourceDefinition, error) {
 	own, err := api.CRDs()
 	if err != nil {
 		return nil, err
 	}
-	provided, err := providerCRDs()
+	provided, err := providerCRDs(options)
 	return append(own, provided...), err
 }
 
-// CRDsOf returns the kinds that every plane serves in one API group.
+// CRDsOf returns the kinds that a plane can serve in one API group.
 func CRDsOf(group string) ([]*extv1.CustomResourceDefinition, error) {
 	if own, err := api.CRDsOf(group); len(own) > 0 || err != nil {
 		return own, err
 	}
-	provided, err := providerCRDs()
+	provided, err := providerCRDs(Options{Workspaces: workspace.Options{Namespaced: true}})
 	return slices.DeleteFunc(provided, func(crd *extv1.CustomResourceDefinition) bool { return crd.Spec.Group != group }), err
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/provider/terraform/install"
+	"github.com/monoplane/monoplane/internal/provider/workspace"
 )
 
 // Namespace holds what is the plane's own, such as providers' state.
@@ -30,6 +31,8 @@ type Options struct {
 	PollInterval time.Duration
 	// LocalRoot is the absolute path of the folder to which provider local is confined.
 	LocalRoot string
+	// Workspaces says where modules run, and whether tenants may run them.
+	Workspaces workspace.Options
 	// Plugins says where Terraform providers come from, and where they are kept.
 	Plugins install.Installer
 	Logger  *slog.Logger
@@ -59,7 +62,7 @@ func Metrics() prometheus.Gatherer { return metrics.Registry }
 // Install creates the plane's namespace and kinds, and returns once the kinds are served.
 // It writes only what is missing or has changed.
 func Install(ctx context.Context, config *rest.Config, options Options) (*Plane, error) {
-	definitions, err := crds()
+	definitions, err := crds(options)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/nop"
 	"github.com/monoplane/monoplane/internal/provider/sql/mysql"
 	"github.com/monoplane/monoplane/internal/provider/sql/postgresql"
+	"github.com/monoplane/monoplane/internal/provider/workspace"
 )
 
 // builtInProviders returns the providers that every plane runs. Own is the plane's API server.
@@ -28,7 +29,10 @@ func builtInProviders(options Options, own *rest.Config) ([]*external.Provider, 
 		nop.Provider,
 		func() (*external.Provider, error) { return kubernetes.New(own) },
 	}
-	var providers []*external.Provider
+	providers, err := workspace.New(options.Workspaces)
+	if err != nil {
+		return nil, err
+	}
 	for _, construct := range constructors {
 		provider, err := construct()
 		if err != nil {
@@ -39,9 +43,8 @@ func builtInProviders(options Options, own *rest.Config) ([]*external.Provider, 
 	return providers, nil
 }
 
-// providerCRDs needs no options, since a provider's kinds do not depend on them.
-func providerCRDs() ([]*extv1.CustomResourceDefinition, error) {
-	providers, err := builtInProviders(Options{}, nil)
+func providerCRDs(options Options) ([]*extv1.CustomResourceDefinition, error) {
+	providers, err := builtInProviders(options, nil)
 	var all []*extv1.CustomResourceDefinition
 	for _, provider := range providers {
 		all = append(all, crd.All(provider)...)
