@@ -12,6 +12,7 @@ import (
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/managed/crd"
+	"github.com/monoplane/monoplane/internal/provider/helm"
 	"github.com/monoplane/monoplane/internal/provider/kubernetes"
 	"github.com/monoplane/monoplane/internal/provider/local"
 	"github.com/monoplane/monoplane/internal/provider/nop"
@@ -28,6 +29,7 @@ func builtInProviders(options Options, own *rest.Config) ([]*external.Provider, 
 		mysql.Provider,
 		nop.Provider,
 		func() (*external.Provider, error) { return kubernetes.New(own) },
+		func() (*external.Provider, error) { return helm.New(own) },
 	}
 	providers, err := workspace.New(options.Workspaces)
 	if err != nil {
