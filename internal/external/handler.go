@@ -77,6 +77,9 @@ type Observation[P, O any] struct {
 	Exists bool
 	// Changes is empty when the resource is as asked. A parameter that is not set asks for nothing.
 	Changes Diff
+	// ExternalName, if set, is the name that Create would have returned. The resource is owned under that
+	// one, although it may have been asked for by another, such as a path or an ARN.
+	ExternalName string
 	// NotReady says why the resource cannot be used yet. It is empty if it can.
 	NotReady string
 	// Conditions are set as they are. One of type Ready takes the place of the usual one.

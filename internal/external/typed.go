@@ -51,6 +51,7 @@ func (t typed[C, P, O]) Observe(ctx context.Context, connection Connection, reso
 		Changes:           found.Changes,
 		DetailsUnknown:    found.DetailsUnknown,
 		Conditions:        found.Conditions,
+		ExternalName:      found.ExternalName,
 		NotReady:          found.NotReady,
 		ConnectionDetails: found.ConnectionDetails,
 		Private:           found.Private,

@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/state"
 )
 
@@ -50,10 +52,28 @@ func (l *look) findInterrupted(ctx context.Context) error {
 	return nil
 }
 
+// seeThroughAlias keeps a resource that can be imported under several names from getting several owners.
+func (l *look) seeThroughAlias(ctx context.Context, found observation) error {
+	if found.ExternalName == "" || l.recordOfWanted() == l.record {
+		return nil
+	}
+	r := l.wanted()
+	r.ExternalName = found.ExternalName
+	identity, err := l.identityOf(r)
+	if err != nil || identity == l.identity {
+		return redact(err, r)
+	}
+	if l.alias, l.identity = l.identity, identity; l.recordOfWanted() != l.record {
+		return nil
+	}
+	l.record.Alias = l.alias
+	return cmp.Or(l.store.Save(ctx, l.record), loop.ErrStale) // It was observed without its state.
+}
+
 // rename follows a resource to which an update has given another name. It returns what moves the lock, once the record is stored.
 func (l *look) rename(name string) func(context.Context) error {
 	former := l.record.Place
-	l.record.FormerName = l.record.ExternalName
+	l.record.FormerName, l.record.Alias = l.record.ExternalName, ""
 	l.takeName(name)
 	return func(ctx context.Context) error {
 		if err := l.store.Unlock(ctx, former, l.record.Key); err != nil {

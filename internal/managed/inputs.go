@@ -131,6 +131,9 @@ func (l *look) identityOf(r request) (string, error) {
 	if qualifier, qualifies := l.connection.(external.Qualifier); qualifies {
 		identity = qualifier.Qualify(identity)
 	}
+	if identity != "" && identity == l.record.Alias {
+		l.alias, identity = identity, l.record.Place.Identity
+	}
 	return identity, err
 }
 

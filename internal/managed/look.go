@@ -70,6 +70,8 @@ type look struct {
 	prepared external.Fields
 	// identity is that of the resource that the spec asks for. It is empty until the resource has a name.
 	identity string
+	// alias is the identity as the spec gives it, once the resource has turned out to have another.
+	alias string
 }
 
 // with runs a step for an object that its policies do not pause.

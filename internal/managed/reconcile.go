@@ -50,6 +50,9 @@ func (l *look) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := l.seeThroughAlias(ctx, found); err != nil {
+		return err
+	}
 	changed, err := l.converge(ctx, found)
 	if err != nil || ctx.Err() != nil && changed {
 		return err

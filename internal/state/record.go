@@ -56,6 +56,8 @@ type Record struct {
 	// Place has no identity until the external system has picked a name.
 	Place        Place  `json:"place"`
 	ExternalName string `json:"externalName,omitempty"`
+	// Alias is the identity by which the object asks for the resource, if that is not the place's.
+	Alias string `json:"alias,omitempty"`
 	// FormerName is the external name that an update changed, while the object may still have it.
 	FormerName string `json:"formerName,omitempty"`
 	// Parameters find the resource again. If Applied is set, it once matched them.

@@ -75,6 +75,23 @@ func TestInterruptedCreateIsRecoveredByImport(t *testing.T) {
 	equal(t, w.size(), 3)
 }
 
+func TestShutdownLetsACreateFinish(t *testing.T) {
+	r, w := toyRig(t)
+	begun, finish := make(chan struct{}), make(chan struct{})
+	w.once("create", func(_ call, usual func() answer) answer {
+		close(begun)
+		<-finish
+		return usual()
+	})
+	thing := r.apply("Thing a", "spec: {forProvider: {name: a}}")
+	<-begun
+	r.cancel()
+	close(finish)
+	r.runToy("1.0.0")
+	equal(t, r.externalName(r.ready(thing)), "t-1")
+	equal(t, w.count("create"), 1)
+}
+
 func TestFailedReadIsNotAbsence(t *testing.T) {
 	r, w := toyRig(t)
 	thing := r.ready(r.apply("Thing a", "spec: {forProvider: {name: a}}"))

@@ -69,7 +69,30 @@ func TestImportKeepsWhatTheSpecLeavesOut(t *testing.T) {
 	r.steady(thing)
 	equal(t, r.field(thing, "spec.forProvider"), `{"name":"old","tier":"gold","zone":"north"}`)
 	r.stuck(r.apply("Thing /second", named+"spec: {forProvider: {name: old}}"), "already owned")
+	r.stuck(r.apply("Account /missing", "metadata: {annotations: {crossplane.io/external-name: none}}, spec: {managementPolicies: [Observe], forProvider: {}}"), `"none" does not exist`)
 	equal(t, w.count("create")+w.count("update"), 0)
+}
+
+func TestOneOwnerUnderAnyImportID(t *testing.T) {
+	r, w := toyRig(t)
+	w.edit(func() {
+		w.records["t-7"] = record{"id": "t-7", "name": "old", "tier": "basic"}
+		w.instead = func(c call, _ func() answer) *answer {
+			if id, _ := c.Record["id"].(string); strings.HasPrefix(id, "alias") {
+				return &answer{Record: w.records["t-7"]}
+			}
+			return nil
+		}
+	})
+	const named = "metadata: {annotations: {crossplane.io/external-name: %s, monoplane.dev/replace: allow}}, spec: {forProvider: {name: old}}"
+	owner := r.ready(r.apply("Thing /a", named, "alias-1"))
+	r.stuck(r.apply("Thing /b", named, "t-7"), "already owned")
+	r.stuck(r.apply("Thing /c", named, "alias-2"), "already owned")
+	for _, name := range []string{"alias-3", "t-7"} {
+		r.steady(r.apply("Thing /a", named, name))
+		equal(t, r.externalName(owner), name)
+	}
+	equal(t, w.count("create")+w.count("update")+w.count("delete"), 0)
 }
 
 func TestInitProviderIsNotEnforced(t *testing.T) {

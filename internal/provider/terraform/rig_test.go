@@ -41,6 +41,8 @@ type rig struct {
 	kinds   map[string]terraform.Kind
 	created []kube.Ref
 	stops   []func()
+	// cancel asks the latest life cycle to stop, and does not wait.
+	cancel func()
 }
 
 func newRig(t *testing.T) *rig {
@@ -82,7 +84,7 @@ func (r *rig) run(release *terraform.Release, types ...string) {
 	options := managed.Options{Namespace: r.states, PollInterval: 300 * time.Millisecond, Changes: &managed.Changes{}}
 	running.Go(func() { managed.Run(ctx, client, log, release.Provider(), options) })
 	running.Go(func() { providerconfig.Run(ctx, client, log, release.Provider()) })
-	r.stops = append(r.stops, func() { cancel(); running.Wait() })
+	r.cancel, r.stops = cancel, append(r.stops, func() { cancel(); running.Wait() })
 
 	config := terraform.Kind{Shape: release.Provider().Config.Shape}
 	r.kinds[crd.KindConfig] = config

@@ -47,6 +47,9 @@ func (h *Handler) Observe(ctx context.Context, through external.Connection, r re
 		if found.Exists = current.Exists(); err != nil || !found.Exists || r.Deleting {
 			return err
 		}
+		if !h.Rules.Naming.ByUser {
+			found.ExternalName = s.nameOf(current)
+		}
 		state := s.see(current)
 		if err := s.describe(ctx, state, &found); err != nil || h.Type.Data {
 			return err
@@ -104,7 +107,8 @@ func (s *session) lateInit(kept tfschema.Values) *external.Fields {
 	kept = maps.Clone(kept)
 	maps.DeleteFunc(kept, func(name string, value any) bool {
 		field := layout.Camel(name)
-		return value == "" || s.Type.Schema.Block.Field(name).HoldsSecret() || s.identifying()[field] != "" || slices.Contains(s.Rules.Scope, field) ||
+		return value == "" || strings.HasSuffix(name, "_wo_version") || s.Type.Schema.Block.Field(name).HoldsSecret() ||
+			s.identifying()[field] != "" || slices.Contains(s.Rules.Scope, field) ||
 			slices.ContainsFunc(s.NoLateInit, func(path string) bool { return path == name || strings.HasPrefix(path, name+".") })
 	})
 	if len(kept) == 0 {

@@ -3,6 +3,7 @@ package plugin
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -11,6 +12,9 @@ import (
 
 // terraformVersion is the first that has all that this client does: write-only values and identities.
 const terraformVersion = "1.12.0"
+
+// noIdentity is the plugin framework's complaint when a resource that was imported by id turns out to be missing.
+const noIdentity = "Missing Resource Identity After Read"
 
 var capabilities = fields{"write_only_attributes_allowed": true}
 
@@ -124,10 +128,15 @@ func (c *Client) Read(ctx context.Context, t *Type, known Object) (Object, error
 		"type_name": t.Name, "current_state": t.dynamic(known.State), "private": known.Private,
 		"current_identity": t.identity(known.Identity), "client_capabilities": capabilities,
 	})
-	if err != nil {
+	object, undecoded := t.settled(response, "new_state", "new_identity")
+	var diagnostics Diagnostics
+	if errors.As(err, &diagnostics) && len(diagnostics) == 1 && diagnostics[0].Summary == noIdentity && response.has("new_state") && !object.Exists() {
+		err = nil
+	}
+	if err = cmp.Or(err, undecoded); err != nil {
 		return Object{}, err
 	}
-	return t.settled(response, "new_state", "new_identity")
+	return object, nil
 }
 
 // Import returns enough of an object for Read, by its id or else its identity. It may not have looked yet.
