@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +14,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,18 +41,13 @@ type AWS struct {
 	requests []string
 }
 
-// StartAWS runs the program moto_server, with an empty account, for as long as the test lasts.
+// StartAWS runs the moto that the program moto_server belongs to, with an empty account, for as long as the test lasts.
 func StartAWS(t testing.TB, proxy *Proxy, program string) *AWS {
 	t.Helper()
 	a := &AWS{moto: startMoto(t, proxy, program)}
 	forward := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(a.moto)
-			// moto makes a queue's URL from the host, and the provider imports only by a URL in AWS's form.
-			if strings.HasPrefix(r.In.Header.Get("X-Amz-Target"), targets["sqs"]) {
-				r.Out.Host = "sqs." + AWSRegion + ".amazonaws.com"
-			}
-		},
+		Rewrite:        func(r *httputil.ProxyRequest) { r.SetURL(a.moto) },
+		ModifyResponse: a.canonicalQueueURLs,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 		},
@@ -65,12 +63,29 @@ func StartAWS(t testing.TB, proxy *Proxy, program string) *AWS {
 	return a
 }
 
+// canonicalQueueURLs gives a queue's URL the form that it has in AWS, since the provider imports by no other.
+// Such a URL only names the queue: requests still go to the endpoint.
+func (a *AWS) canonicalQueueURLs(response *http.Response) error {
+	if !strings.HasPrefix(response.Request.Header.Get("X-Amz-Target"), targets["sqs"]) {
+		return nil
+	}
+	body, err := io.ReadAll(response.Body)
+	err = errors.Join(err, response.Body.Close())
+	body = bytes.ReplaceAll(body, []byte(a.moto.String()), []byte("https://sqs."+AWSRegion+".amazonaws.com"))
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.Header.Del("Content-Length")
+	return err
+}
+
+//go:embed moto.py
+var launcher string
+
 var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
 func startMoto(t testing.TB, proxy *Proxy, program string) *url.URL {
 	t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
-	moto := exec.CommandContext(ctx, program, "--host", "127.0.0.1", "--port", "0")
+	moto := exec.CommandContext(ctx, filepath.Join(filepath.Dir(program), "python3"), "-I", "-c", launcher)
 	moto.Env = append(proxy.Env(), "HOME="+t.TempDir(), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
 	endWithTests(moto)
 	output, err := moto.StderrPipe()
@@ -132,6 +147,11 @@ var targets = map[string]string{"sqs": "AmazonSQS", "dynamodb": "DynamoDB_201208
 //	sqs ListQueues {}
 //	s3 PUT /logs?policy {"Statement": []}
 func (a *AWS) Call(ctx context.Context, call string) (string, error) {
+	return a.CallIn(ctx, AWSRegion, call)
+}
+
+// CallIn is Call in another region.
+func (a *AWS) CallIn(ctx context.Context, region, call string) (string, error) {
 	service, rest, _ := strings.Cut(strings.TrimSpace(call), " ")
 	action, body, _ := strings.Cut(rest, " ")
 	method, path, header := http.MethodPost, "/", http.Header{}
@@ -147,7 +167,7 @@ func (a *AWS) Call(ctx context.Context, call string) (string, error) {
 		header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	// moto takes the service and region from the signature, and does not check it.
-	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=dummy/20200101/"+AWSRegion+"/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
+	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=dummy/20200101/"+region+"/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
 	request, err := http.NewRequestWithContext(ctx, method, a.moto.String()+path, strings.NewReader(body))
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package clouds
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/pem"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -26,6 +28,9 @@ type Azure struct {
 	*Store
 	// Env points the provider at the fake, and makes it trust no other server.
 	Env []string
+	// MSIEndpoint gives tokens to any managed identity.
+	MSIEndpoint string
+	proofs      sync.Map
 }
 
 // StartAzure returns a fake that lasts as long as the test.
@@ -42,7 +47,13 @@ func StartAzure(t testing.TB) *Azure {
 	})
 	// The provider learns who it is from the token's claims, and checks no signature.
 	claims := base64.RawURLEncoding.EncodeToString([]byte(`{"tid": "` + AzureTenant + `", "appid": "` + AzureClient + `", "oid": "` + AzureClient + `"}`))
-	mux.HandleFunc("POST /login/", always(Document{"access_token": "e30." + claims + ".e30", "token_type": "Bearer", "expires_in": 3600}))
+	azure := &Azure{Store: store}
+	signIn := func(w http.ResponseWriter, r *http.Request) {
+		azure.proofs.Store(cmp.Or(r.FormValue("client_secret"), r.FormValue("client_assertion"), r.FormValue("client_id")), true)
+		reply(w, http.StatusOK, Document{"access_token": "e30." + claims + ".e30", "token_type": "Bearer", "expires_in": 3600})
+	}
+	mux.HandleFunc("POST /login/", signIn)
+	mux.HandleFunc("GET /identity", signIn)
 	mux.HandleFunc("GET /subscriptions/{subscription}/providers", always(Document{"value": []Document{}}))
 	mux.HandleFunc("GET /subscriptions/{subscription}/resourceGroups/{group}/resources", always(Document{"value": []Document{}}))
 	mux.HandleFunc("/subscriptions/", func(w http.ResponseWriter, r *http.Request) {
@@ -57,7 +68,15 @@ func StartAzure(t testing.TB) *Azure {
 	if err := os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return &Azure{Store: store, Env: []string{
+	azure.MSIEndpoint = server.URL + "/identity"
+	azure.Env = []string{
 		"ARM_METADATA_HOSTNAME=" + server.Listener.Addr().String(), "SSL_CERT_FILE=" + trusted, "ARM_PROVIDER_ENHANCED_VALIDATION=false",
-	}}
+	}
+	return azure
+}
+
+// SignedInWith reports whether a token was asked for with a client secret, a federated token or a managed identity's ID.
+func (a *Azure) SignedInWith(proof string) bool {
+	_, seen := a.proofs.Load(proof)
+	return seen
 }

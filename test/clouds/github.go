@@ -32,7 +32,7 @@ func StartGitHub(t testing.TB) *GitHub {
 		store.answer(w, changeOf[r.Method], r.URL.Path, bodyOf(r))
 	})
 	mux.HandleFunc("PUT "+repositories+"{name}/topics", always(Document{"names": []string{}}))
-	// Reading the alerts answers 404, which means that they are off.
+	mux.HandleFunc("GET "+repositories+"{name}/vulnerability-alerts", http.NotFound) // They are off.
 	mux.HandleFunc("DELETE "+repositories+"{name}/vulnerability-alerts", always(Document{}))
 	server := httptest.NewServer(http.StripPrefix("/api/v3", mux))
 	t.Cleanup(server.Close)

@@ -49,12 +49,17 @@ func StartGoogle(t testing.TB) *Google {
 	})
 	mux.HandleFunc("GET /storage/v1/b/{name}/{contents}/", always(Document{}))
 	mux.HandleFunc("GET /storage/v1/b/{name}/{contents}", always(Document{}))
+	// A bucket knows only its project's number, which the provider looks up.
+	mux.HandleFunc("GET /compute/v1/projects/1", always(Document{"name": GoogleProject}))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return &Google{
 		Store: store,
-		Env:   []string{"GOOGLE_PUBSUB_CUSTOM_ENDPOINT=" + server.URL + "/v1/", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + server.URL + "/storage/v1/"},
-		Key:   googleKey(t, server.URL+"/token"),
+		Env: []string{
+			"GOOGLE_PUBSUB_CUSTOM_ENDPOINT=" + server.URL + "/v1/", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + server.URL + "/storage/v1/",
+			"GOOGLE_COMPUTE_CUSTOM_ENDPOINT=" + server.URL + "/compute/v1/",
+		},
+		Key: googleKey(t, server.URL+"/token"),
 	}
 }
 

@@ -82,7 +82,7 @@ func (c connectCase) connect(ctx context.Context) (string, error) {
 func check(t *testing.T, cloud string, cases []connectCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for _, name := range []string{"AWS_REGION", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDENTIALS_FULL_URI", "AZURE_FEDERATED_TOKEN_FILE"} {
+			for _, name := range []string{"AWS_REGION", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDENTIALS_FULL_URI", "AZURE_FEDERATED_TOKEN_FILE", "ARM_MSI_ENDPOINT"} {
 				t.Setenv(name, "")
 			}
 			for name, value := range c.env {
@@ -211,7 +211,7 @@ func TestAzureConfigs(t *testing.T) {
 			spec: fromSecret + ", subscriptionID: other, environment: china, storageUseAzureAD: true, features: {postgreSQLFlexibleServer: {restartServerOnConfigurationValueChange: false}}",
 			want: []string{"<Azure subscription other>", "environment:china", "storage_use_azuread:true", "restart_server_on_configuration_value_change:false"},
 		},
-		{name: "a system identity", spec: azureIDs + "credentials: {source: SystemAssignedManagedIdentity}", want: []string{"use_msi:true"}, unwanted: []string{"client_id"}},
+		{name: "a system identity", spec: azureIDs + "credentials: {source: SystemAssignedManagedIdentity}", want: []string{"use_msi:true", "ARM_MSI_ENDPOINT:}"}, unwanted: []string{"client_id"}},
 		{
 			name: "a user identity", spec: azureIDs + "clientID: C, msiEndpoint: 'http://127.0.0.1:1', credentials: {source: UserAssignedManagedIdentity}",
 			want: []string{"client_id:C", "msi_endpoint:http://127.0.0.1:1", "use_msi:true"},

@@ -36,8 +36,11 @@ type Kind struct {
 	// ImportID turns an id, from Naming.IDFormat or Predict, into the one to import by, say by adding "@region".
 	ImportID func(call Call, id string) string
 	// Predict returns the id by which a resource that the provider names could be imported once created,
-	// or "" if that is not certain. An interrupted create is recovered by it.
+	// or "" if that is not certain. An interrupted create is recovered by it, and one that is there already refused.
 	Predict func(call Call) string
+	// Is reports whether an import by the id found that resource, for a provider that may answer with another
+	// when it is missing.
+	Is func(id string, state tfschema.Values) bool
 	// ExternalName reads the name that the provider picked from a state, or returns "" for the usual rule.
 	ExternalName func(state tfschema.Values) string
 	// Connection adds to the connection details.

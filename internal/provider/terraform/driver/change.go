@@ -10,6 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/provider/terraform/plugin"
 )
@@ -27,6 +28,9 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		p, err := s.plan(ctx, plugin.Object{})
 		if err == nil {
 			err = s.checkStorable(p)
+		}
+		if err == nil {
+			err = s.checkVacant(ctx)
 		}
 		if err != nil {
 			return err
@@ -51,6 +55,26 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		err = external.NothingCreated(err)
 	}
 	return result, err
+}
+
+// checkVacant refuses to create what the dialect can tell is there already. Some creates would overwrite it, or
+// hand it back as if it were new.
+func (s *session) checkVacant(ctx context.Context) error {
+	if s.Rules.Predict == nil {
+		return nil
+	}
+	id := s.Rules.Predict(s.Call)
+	if id == "" {
+		return nil
+	}
+	found, err := s.adopt(ctx, id, cty.NilVal)
+	if found.Exists() {
+		return fmt.Errorf("%q already exists: ask for another, or take it over with the annotation %s=%q", id, crossplane.AnnotationExternalName, s.nameOf(found))
+	}
+	if errors.As(err, new(refusedImport)) {
+		return nil // Providers have many words for "missing".
+	}
+	return err
 }
 
 // checkStorable refuses a change whose outcome could not be remembered.

@@ -131,6 +131,7 @@ func (e refusedImport) Unwrap() error { return e.error }
 
 // adopt imports and reads a resource. A state that is made up instead would show false replacements.
 func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plugin.Object, error) {
+	asked := id
 	if s.Rules.ImportID != nil && id != "" {
 		id = s.Rules.ImportID(s.Call, id)
 	}
@@ -143,7 +144,11 @@ func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plu
 	case err != nil:
 		return plugin.Object{}, err
 	}
-	return s.read(ctx, imported)
+	found, err := s.read(ctx, imported)
+	if found.Exists() && s.Rules.Is != nil && asked != "" && !s.Rules.Is(asked, s.see(found)) {
+		return plugin.Object{}, err
+	}
+	return found, err
 }
 
 func (s *session) read(ctx context.Context, known plugin.Object) (plugin.Object, error) {

@@ -38,7 +38,7 @@ func (d aws) Kinds() []external.Kind {
 	return []external.Kind{{
 		Shape: d.clusterAuth,
 		References: []external.Reference{{
-			Field: "clusterName", To: schema.GroupKind{Group: d.clusterAuth.Group, Kind: "Cluster"}, ToVersion: "v1beta2",
+			Field: "clusterName", To: schema.GroupKind{Group: d.clusterAuth.Group, Kind: "Cluster"}, ToVersion: "v1beta2", ToTwinVersion: "v1beta1",
 			// A cluster has its name long before it can be reached, and an ID only then.
 			From: "status.atProvider.id",
 		}},

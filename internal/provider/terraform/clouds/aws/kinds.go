@@ -33,6 +33,10 @@ func (aws) Adjust(kind *dialect.Kind) {
 var specials = map[string]func(*dialect.Kind){
 	"aws_db_instance": func(kind *dialect.Kind) {
 		adjust.Generate(kind, "password", generatePassword)
+		// Asked to import an instance that is missing, the provider answers with the region's only one.
+		kind.Is = func(id string, state tfschema.Values) bool {
+			return slices.ContainsFunc([]string{"id", "identifier", "arn"}, func(name string) bool { return strings.EqualFold(adjust.Text(state, name), id) })
+		}
 		kind.NotReady = unusable("creating", "deleting", "failed", "starting", "stopped", "stopping")
 	},
 	"aws_rds_cluster":                   func(kind *dialect.Kind) { adjust.Generate(kind, "master_password", generatePassword) },
@@ -41,6 +45,7 @@ var specials = map[string]func(*dialect.Kind){
 	"aws_elasticache_serverless_cache":  func(kind *dialect.Kind) { adjust.Publish(kind, adjust.Endpoints("endpoint", "reader_endpoint")) },
 	"aws_memorydb_cluster":              func(kind *dialect.Kind) { adjust.Publish(kind, adjust.Endpoints("cluster_endpoint")) },
 	"aws_eks_cluster":                   func(kind *dialect.Kind) { kind.NotReady = unusable("CREATING", "DELETING", "FAILED", "PENDING") },
+	"aws_iam_policy":                    func(kind *dialect.Kind) { kind.Naming.Defaults["path"] = "/" },
 	"aws_ecs_cluster": func(kind *dialect.Kind) {
 		kind.Naming = dialect.Naming{ByUser: true, Argument: "name", IDFormat: "{external_name}"}
 	},

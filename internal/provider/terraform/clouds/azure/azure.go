@@ -51,11 +51,12 @@ func (azure) Connect(_ context.Context, config external.Config, _ dialect.Plugin
 	if err := credentials.CheckSource(config, source, credentials.Secret); err != nil {
 		return nil, err
 	}
-	arguments := baseArguments(spec)
+	arguments, env := baseArguments(spec), credentials.Inherit(config, "ARM_METADATA_HOSTNAME", "ARM_PROVIDER_ENHANCED_VALIDATION")
 	var who principal
 	switch source {
 	case v1beta1.SourceSystemAssigned, v1beta1.SourceUserAssigned:
 		arguments["use_msi"], arguments["msi_endpoint"] = true, spec.MSIEndpoint
+		env["ARM_MSI_ENDPOINT"] = os.Getenv("ARM_MSI_ENDPOINT") // The bridge would point it nowhere.
 	case v1beta1.SourceOIDCTokenFile:
 		arguments["use_oidc"], arguments["oidc_token_file_path"] = true, cmp.Or(spec.OIDCTokenFilePath, os.Getenv("AZURE_FEDERATED_TOKEN_FILE"), projectedToken)
 	default:
@@ -69,7 +70,7 @@ func (azure) Connect(_ context.Context, config external.Config, _ dialect.Plugin
 	if err := who.check(source); err != nil {
 		return nil, err
 	}
-	settings := dialect.Settings{Arguments: arguments, Env: credentials.Inherit(config, "ARM_METADATA_HOSTNAME", "ARM_PROVIDER_ENHANCED_VALIDATION")}
+	settings := dialect.Settings{Arguments: arguments, Env: env}
 	arguments["subscription_id"], arguments["tenant_id"], arguments["client_id"] = who.SubscriptionID, who.TenantID, who.ClientID
 	for _, secret := range [][2]string{{"client_secret", who.Secret}, {"client_certificate", who.Certificate}, {"client_certificate_password", who.CertificatePassword}} {
 		if secret[1] != "" {
