@@ -17,6 +17,9 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A type there is named after its kind, whatever its package is called.
+      - {path: ^api/, linters: [revive], text: stutters}
   settings:
     nolintlint:
       require-explanation: true

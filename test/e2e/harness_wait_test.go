@@ -57,7 +57,7 @@ func eventually(t testing.TB, check func() error) {
 func eventuallyWithin(t testing.TB, limit time.Duration, check func() error) {
 	t.Helper()
 	deadline := time.Now().Add(limit)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond*(limit/patience)) {
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, limit/450) {
 		err := check()
 		if err == nil {
 			return

@@ -28,7 +28,7 @@ func validate(t *testing.T, definition *extv1.CustomResourceDefinition) (int, er
 		return 0, err
 	}
 	if problems := validation.ValidateCustomResourceDefinition(t.Context(), &internal); len(problems) > 0 {
-		return 0, fmt.Errorf("%s: %.600s", definition.Name, problems.ToAggregate())
+		return 0, fmt.Errorf("%s: %.600s", definition.Name, problems.ToAggregate().Error())
 	}
 	encoded, err := json.Marshal(definition)
 	return len(encoded), err
