@@ -5,11 +5,14 @@
 package host
 
 import (
+	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
@@ -25,6 +28,10 @@ func Reaches(provider string) bool { return slices.Contains(providers, provider)
 var (
 	hostSetting = regexp.MustCompile(`(^|_)(files?|paths?|dir|directory|command|cmd|exec|program|interpreter|socket|profile|kubeconfig|keystore|` +
 		`msi|oidc|cli|iam|identity|ambient|impersonate|in_cluster|default_credentials)(_|$)`)
+	// metadataOff, when false, overrides the variable that turns the host's metadata service off. One provider misspells it.
+	metadataOff = regexp.MustCompile(`^(skip|disable)_.*(metadata|medatadata|imds)`)
+	// option matches a value within a connection string, as in "db?host=/run/db" or "unix(/run/db)".
+	option       = regexp.MustCompile(`[=(][\s'"]*([^\s'"=()&;]+)`)
 	fileArgument = regexp.MustCompile(`file|cert$|(^|_)(source|paths?|dir|directory|archive|zip|bundle|chart|credentials?|cert|certificate|key|ca|content)(_|$)`)
 	// folderArgument may also name a folder to read, or a file to write.
 	folderArgument = regexp.MustCompile(`(^|_)(dir|directory|chart|filename)(_|$)|^(output|local)_.*(file|path)`)
@@ -35,7 +42,7 @@ var (
 func CheckConfig(arguments tfschema.Values) error {
 	return check(arguments, nil, "", func(name string, value any) string {
 		text, _ := value.(string)
-		if value != false && value != "" && hostSetting.MatchString(name) || leavesFolder(text) || inHostFolder(text) {
+		if value != false && value != "" && hostSetting.MatchString(name) || metadataOff.MatchString(name) && isFalse(value) || holdsPath(text) {
 			return "it could use the files, commands or identity of the control plane's host, which a namespaced config may not: " +
 				"remove it, or ask an administrator for a ClusterProviderConfig"
 		}
@@ -75,10 +82,29 @@ func check(value any, path tfschema.Path, name string, problem func(name string,
 	return nil
 }
 
+func isFalse(value any) bool {
+	on, err := strconv.ParseBool(fmt.Sprint(value))
+	return err == nil && !on
+}
+
+// holdsPath reports whether a text, or an option within it, is a path outside the plugin's folder.
+func holdsPath(text string) bool {
+	parts := []string{text}
+	for _, match := range option.FindAllStringSubmatch(text, -1) {
+		part, err := url.PathUnescape(match[1])
+		if err != nil {
+			part = match[1]
+		}
+		parts = append(parts, part)
+	}
+	return slices.ContainsFunc(parts, func(part string) bool { return leavesFolder(part) || inHostFolder(part) })
+}
+
 // leavesFolder reports whether a text is a path, other than an absolute one, that leads out of the plugin's empty folder.
 func leavesFolder(text string) bool {
 	lower := strings.ToLower(text)
-	return !strings.Contains(text, "\n") && (strings.HasPrefix(lower, "file:") || strings.HasPrefix(lower, "unix:") ||
+	// Text of several lines is content, unless a program that tidies paths would drop the line breaks.
+	return !strings.Contains(filepath.Clean(text), "\n") && (strings.HasPrefix(lower, "file:") || strings.HasPrefix(lower, "unix:") ||
 		text == "~" || strings.HasPrefix(text, "~") && strings.Contains(text, "/") || slices.Contains(strings.Split(text, "/"), ".."))
 }
 

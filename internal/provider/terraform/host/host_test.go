@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"testing"
@@ -35,6 +36,15 @@ func TestWhatATenantMayName(t *testing.T) {
 		{"url", "FILE://" + file, false, true},
 		{"filename", filepath.Join(dir, "yet-to-be"), false, false},
 		{"source_dir", dir, false, false},
+		{"source", "~/\n/../../.." + file, false, false},
+		{"content", "#!/bin/sh\ncat a/../b\n", true, true},
+		{"database", "shop?host=" + dir + "&a=", false, true},
+		{"database", "shop?host=" + url.QueryEscape(dir), false, true},
+		{"dsn", "root@unix(" + file + ")/shop", false, true},
+		{"dsn", "host=db.example.org password=/9xQ+base64==", true, true},
+		{"skip_metadata_api_check", false, false, true},
+		{"skip_metadata_api_check", "0", false, true},
+		{"skip_metadata_api_check", true, true, true},
 		{"path", "/", false, true},
 		{"command", []any{file}, false, true},
 	} {
