@@ -20,3 +20,12 @@ func TestAnUnmarkedCredentialComesFromASecret(t *testing.T) {
 		t.Errorf("the secret inputs are %v, and token is a plain field: %t", config.Secrets, plain)
 	}
 }
+
+func TestServerHoldsNoPassword(t *testing.T) {
+	g := generic{provider: &tfschema.Block{Fields: []*tfschema.Field{{Name: "url", Type: &cty.String, Optional: true}}}}
+	for _, address := range []string{"db:5432", "sql://admin:secret@db:5432", "admin:secret@db:5432", "sql://admin:100%@db:5432"} {
+		if server := g.server(tfschema.Values{"url": address}); server != "url=db:5432" {
+			t.Errorf("%s is the server %s", address, server)
+		}
+	}
+}

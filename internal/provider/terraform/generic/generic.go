@@ -31,6 +31,9 @@ const (
 var addressing = regexp.MustCompile(`^((api|base|server)_)?(host|hostname|port|endpoint|url|uri|address|server)$|` +
 	`^(owner|org|organization|account|project|tenant|subscription|region)(_id|_name)?$`)
 
+// userAndPassword matches the start of an address such as "user:password@host", which is no URL.
+var userAndPassword = regexp.MustCompile(`^.*:.*@`)
+
 // Serverless reports whether a provider block has no argument but nested settings. Such a provider talks
 // to no server, and its resources exist only in their state or on the host.
 func Serverless(provider *tfschema.Block) bool {
@@ -96,6 +99,8 @@ func (g generic) server(arguments tfschema.Values) string {
 		value := fmt.Sprint(arguments[name])
 		if address, err := url.Parse(value); err == nil && address.Host != "" {
 			value = address.Host + strings.TrimSuffix(address.Path, "/") // Without any password in it.
+		} else {
+			value = userAndPassword.ReplaceAllString(value, "")
 		}
 		parts = append(parts, name+"="+value)
 	}
