@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// A KindSet holds kinds that come and go while a provider runs. The zero value is empty and ready to use.
+// A KindSet holds kinds that are added while a provider runs. The zero value is empty and ready to use.
 type KindSet struct {
 	mu      sync.Mutex
 	kinds   []Kind
@@ -18,17 +18,12 @@ type KindSet struct {
 func (s *KindSet) Add(kind Kind) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.index(kind.GroupKind()) < 0 {
-		s.replace(append(slices.Clip(s.kinds), kind))
+	if s.index(kind.GroupKind()) >= 0 {
+		return
 	}
-}
-
-// Remove takes a kind out, by its cluster-scoped name.
-func (s *KindSet) Remove(name schema.GroupKind) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if at := s.index(name); at >= 0 {
-		s.replace(slices.Concat(s.kinds[:at], s.kinds[at+1:]))
+	if s.kinds = append(s.kinds, kind); s.changed != nil {
+		close(s.changed)
+		s.changed = nil
 	}
 }
 
@@ -41,13 +36,6 @@ func (s *KindSet) Has(name schema.GroupKind) bool {
 
 func (s *KindSet) index(name schema.GroupKind) int {
 	return slices.IndexFunc(s.kinds, func(kind Kind) bool { return kind.GroupKind() == name })
-}
-
-func (s *KindSet) replace(kinds []Kind) {
-	if s.kinds = kinds; s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
 }
 
 // CurrentKinds returns the provider's kinds, and a channel that is closed when they next change.

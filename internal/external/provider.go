@@ -17,7 +17,7 @@ type Provider struct {
 	Kinds  []Kind
 	// Companions are kinds that use the config and are no managed resources. They have controllers of their own.
 	Companions []Shape
-	// Activated, if set, holds further kinds, which may come and go while the provider runs.
+	// Activated, if set, holds further kinds, which may be added while the provider runs.
 	Activated *KindSet
 	// Connect is called once for a ProviderConfig, and again when its spec or credentials change.
 	// The context only bounds the call. It may leave dialling to the first use.
@@ -72,6 +72,8 @@ type Config struct {
 	// Tenant is set for a namespaced ProviderConfig. Its connection must use nothing of the host:
 	// no ambient identity, environment, files, unix sockets or commands.
 	Tenant bool
+	// Namespace is that of a tenant's config.
+	Namespace string
 }
 
 // A Kind is one kind of managed resource. It is served in both scopes, unless it is ClusterOnly.

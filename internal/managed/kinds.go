@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,42 +13,19 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
-// A service is the loops of one kind.
-type service struct {
-	// stop is nil once it has been called.
-	stop    context.CancelFunc
-	stopped chan struct{}
-}
-
 // serveKinds keeps the loops of the provider's current kinds running until the context ends, and then waits for them.
 func (e *engine) serveKinds(ctx context.Context, client *kube.Client, log *slog.Logger) {
-	services := map[schema.GroupKind]service{}
+	served := map[schema.GroupKind]bool{}
 	var running sync.WaitGroup
 	defer running.Wait()
 	for ctx.Err() == nil {
 		kinds, changed := e.provider.CurrentKinds()
 		e.graph.Follow(kinds)
-		for name, s := range services {
-			if s.stop != nil && !slices.ContainsFunc(kinds, func(kind external.Kind) bool { return kind.GroupKind() == name }) {
-				s.stop()
-				services[name] = service{stopped: s.stopped}
-			}
-		}
 		for _, kind := range kinds {
-			former := services[kind.GroupKind()]
-			if former.stop != nil {
-				continue
+			if !served[kind.GroupKind()] {
+				served[kind.GroupKind()] = true
+				running.Go(func() { e.serveKind(ctx, client, log, kind) })
 			}
-			ctx, stop := context.WithCancel(ctx)
-			stopped := make(chan struct{})
-			services[kind.GroupKind()] = service{stop, stopped}
-			running.Go(func() {
-				defer close(stopped)
-				if former.stopped != nil {
-					<-former.stopped // Looks at one resource must not overlap.
-				}
-				e.serveKind(ctx, client, log, kind)
-			})
 		}
 		select {
 		case <-changed:

@@ -69,14 +69,6 @@ func (r *Release) Find(name schema.GroupKind) (Kind, bool) {
 	return Kind{}, false
 }
 
-// Search returns the kinds that have a word, in any case, in their kind, CRD names, type or description.
-func (r *Release) Search(word string) []Kind {
-	return slices.DeleteFunc(slices.Clone(r.kinds), func(kind Kind) bool {
-		text := strings.Join(append(kind.CRDNames(), kind.Kind, kind.Type.Name, kind.Description), "\n")
-		return !strings.Contains(strings.ToLower(text), strings.ToLower(word))
-	})
-}
-
 // Example returns a manifest with the required fields, namespaced where the kind can be.
 func (r *Release) Example(kind Kind) (*unstructured.Unstructured, error) {
 	built, err := r.build(kind)

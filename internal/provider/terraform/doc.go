@@ -4,14 +4,14 @@
 // A [Release] is one version of one provider. It lists and describes kinds, and needs no API server:
 //
 //	release, err := terraform.Open(ctx, terraform.Binary{Source: "hashicorp/aws", Version: "6.46.0", Path: path}, cacheDir, dialect)
-//	for _, kind := range release.Search("bucket") { // or Kinds, Find
+//	for _, kind := range release.Kinds() { // or Find
 //		example, err := release.Example(kind)
 //		definitions, err := release.CRDs(kind)
 //	}
 //	definitions := release.ConfigCRDs()
 //
-// [Release.Provider] is what package managed and the providerconfig controller run. [Release.Activate] and
-// [Release.Deactivate] start and stop the life cycle of a kind, before or while they run:
+// [Release.Provider] is what package managed and the providerconfig controller run. [Release.Activate]
+// starts the life cycle of a kind, before or while they run:
 //
 //	err = release.Activate(kind)
 //	go managed.Run(ctx, client, log, release.Provider(), options)

@@ -168,3 +168,23 @@ func TestTenantsGetNothingOfTheHost(t *testing.T) {
 		r.stuck(r.ref("Thing a"), "spec."+field, "namespaced config may not")
 	}
 }
+
+func TestConfigsOfANamespaceShareFewProcesses(t *testing.T) {
+	r, w := toyRig(t)
+	for i := range 6 {
+		name := fmt.Sprint("own-", i)
+		r.apply("ProviderConfig "+name, "spec: {endpoint: '%s'}", w.url)
+		r.ready(r.apply("Thing "+name, `metadata: {annotations: {crossplane.io/poll-interval: 1h}},
+			spec: {providerConfigRef: {kind: ProviderConfig, name: %s}, forProvider: {name: a}}`, name))
+	}
+	alive := 0
+	w.edit(func() {
+		for _, c := range w.calls["create"] {
+			if running(c.PID)() {
+				alive++
+			}
+		}
+	})
+	equal(t, w.size(), 6)
+	equal(t, alive <= 4, true)
+}

@@ -5,8 +5,6 @@ import (
 	"encoding/base64"
 	"strings"
 	"testing"
-
-	"github.com/monoplane/monoplane/test/plugins"
 )
 
 func TestLifeCycleOverProtocol6(t *testing.T) {
@@ -191,24 +189,4 @@ func TestOversizedStateIsRefusedBeforeCreating(t *testing.T) {
 	r.apply("Secret large", "stringData: {a: '%s'}", base64.StdEncoding.EncodeToString(noise))
 	r.stuck(r.apply("Thing a", "spec: {forProvider: {name: a, passwordSecretRef: {name: large, key: a}}}"), "more than can be stored")
 	equal(t, w.count("create"), 0)
-}
-
-func TestDeactivatedKindIsLeftAlone(t *testing.T) {
-	r, w := toyRig(t)
-	r.stop()
-	release := open(t, plugins.Toy(t, "1.0.0"), nil)
-	r.run(release, "toy_thing", "toy_user")
-	thing, user := r.ready(r.apply("Thing a", "spec: {forProvider: {name: a}}")), r.ready(r.apply("User u", "spec: {forProvider: {name: u}}"))
-	users := func() string { return r.field(r.ref("ClusterProviderConfig default"), "status.users") }
-	until(r, users, "2")
-
-	release.Deactivate(r.kinds["Thing"])
-	until(r, users, "1")
-	r.patch(thing, "spec: {forProvider: {note: later}}")
-	r.steady(user)
-	equal(t, w.count("update"), 0)
-
-	r.check(release.Activate(r.kinds["Thing"]))
-	until(r, w.value("t-1", "note"), "later")
-	until(r, users, "2")
 }

@@ -27,6 +27,12 @@ import (
 // cacheFormat is raised when a cached schema of an earlier release can no longer be used.
 const cacheFormat = 1
 
+// The most processes of one provider that namespaced configs run at once.
+const (
+	pluginsOfNamespace = 4
+	pluginsOfTenants   = 32
+)
+
 // A Binary is a provider's program on this machine.
 type Binary struct {
 	// Source is its address, with or without the registry's host. The last part decides its groups, so two
@@ -64,6 +70,7 @@ func Open(ctx context.Context, binary Binary, cacheDir string, own dialect.Diale
 		own = generic.New(names.Config(binary.Name(), r.cloud), schema.Provider)
 	}
 	r.program = &driver.Program{Path: binary.Path, Version: binary.Version, Verify: binary.Verify, Schema: schema, Dialect: own}
+	r.program.Tenants = &plugin.Quota{Each: pluginsOfNamespace, All: pluginsOfTenants}
 	r.provider = &external.Provider{Name: names.Label(binary.Name()), Config: own.Config(), Connect: r.program.Connect, Activated: &external.KindSet{}}
 	if r.cloud != nil {
 		r.provider.Name = r.cloud.Name
@@ -131,6 +138,3 @@ func (r *Release) Activate(kind Kind) error {
 
 // Active reports whether a kind's life cycle is started.
 func (r *Release) Active(kind Kind) bool { return r.provider.Activated.Has(kind.GroupKind()) }
-
-// Deactivate stops the life cycle of a kind. External changes that are running still end, and are recorded.
-func (r *Release) Deactivate(kind Kind) { r.provider.Activated.Remove(kind.GroupKind()) }

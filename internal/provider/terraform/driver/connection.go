@@ -33,6 +33,8 @@ type Program struct {
 	Dialect       dialect.Dialect
 	// Verify, if set, is asked before each start whether the file is still the one that was installed.
 	Verify func() error
+	// Tenants limits the processes of namespaced configs.
+	Tenants *plugin.Quota
 }
 
 // Connect implements external.Provider.Connect. No plugin runs until one is needed.
@@ -40,6 +42,9 @@ func (p *Program) Connect(ctx context.Context, config external.Config) (external
 	c := &connection{
 		program: p, tenant: config.Tenant, plugins: plugin.NewPool(idleTimeout), layout: layout.New(p.Schema.Provider, layout.Options{}),
 		secrets: append(slices.Collect(maps.Values(config.Values)), string(config.Credentials)),
+	}
+	if config.Tenant {
+		c.plugins = p.Tenants.NewPool(idleTimeout, config.Namespace)
 	}
 	var err error
 	if c.account, err = p.Dialect.Connect(ctx, config, c); err != nil {

@@ -92,3 +92,35 @@ func TestPoolStopsOnlyIdlePlugins(t *testing.T) {
 	finish()
 	eventually(t, "the last plugin stops", busy.Exited)
 }
+
+func TestQuotaStopsIdlePluginsAndWaitsForBusyOnes(t *testing.T) {
+	path, quota := plugins.Find(t, "random").Path, &plugin.Quota{Each: 1, All: 2}
+	use := func(namespace string, formerly ...*plugin.Client) (*plugin.Client, func()) {
+		pool := quota.NewPool(time.Hour, namespace)
+		t.Cleanup(pool.Close)
+		client, done, err := pool.Use(t.Context(), "", func(ctx context.Context) (*plugin.Client, error) {
+			for _, former := range formerly {
+				if !former.Exited() {
+					return nil, errors.New("it was started beyond the limit")
+				}
+			}
+			return plugin.Start(ctx, path, plugin.Environment{})
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return client, done
+	}
+	busy, finish := use("a")
+	idle, done := use("b")
+	done()
+	other, done := use("c", idle)
+	if done(); busy.Exited() {
+		t.Fatal("a busy plugin was stopped")
+	}
+	time.AfterFunc(200*time.Millisecond, finish)
+	_, done = use("a", busy)
+	if done(); other.Exited() {
+		t.Error("a namespace at its own limit stopped the plugin of another")
+	}
+}

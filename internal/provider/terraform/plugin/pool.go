@@ -12,6 +12,9 @@ const failurePause = 2 * time.Second
 // A Pool shares plugins by key. It replaces one that has crashed, and stops one that is idle.
 type Pool struct {
 	idle time.Duration
+	// quota is nil for a pool without a limit.
+	quota     *Quota
+	namespace string
 
 	mu      sync.Mutex
 	running map[string]*shared
@@ -41,7 +44,12 @@ func (p *Pool) Use(ctx context.Context, key string, start func(context.Context) 
 			defer p.leave(key, s)
 			defer cancel()
 			defer close(s.ready)
-			s.client, s.err = start(starting)
+			if p.quota != nil {
+				s.err = p.quota.admit(starting, slot{p, key, s})
+			}
+			if s.err == nil {
+				s.client, s.err = start(starting)
+			}
 			s.startedAt = time.Now()
 		}()
 	}
@@ -76,9 +84,14 @@ func (p *Pool) join(key string) (s *shared, first bool) {
 }
 
 func (s *shared) dead() bool {
+	return s.ended() && (s.err == nil || time.Since(s.startedAt) > failurePause)
+}
+
+// ended reports whether the process is gone, or has failed to start.
+func (s *shared) ended() bool {
 	select {
 	case <-s.ready:
-		return s.err != nil && time.Since(s.startedAt) > failurePause || s.err == nil && s.client.Exited()
+		return s.err != nil || s.client.Exited()
 	default:
 		return false
 	}
@@ -97,8 +110,8 @@ func (p *Pool) leave(key string, s *shared) {
 	s.timer = time.AfterFunc(wait, func() { p.retire(key, s) })
 }
 
-// retire stops a plugin, unless it has found a user meanwhile.
-func (p *Pool) retire(key string, s *shared) {
+// retire stops a plugin, unless it has found a user meanwhile, and reports whether it had none.
+func (p *Pool) retire(key string, s *shared) bool {
 	p.mu.Lock()
 	unused := s.users == 0
 	if unused && p.running[key] == s {
@@ -108,6 +121,7 @@ func (p *Pool) retire(key string, s *shared) {
 	if unused && s.client != nil {
 		s.client.Stop()
 	}
+	return unused
 }
 
 // Close stops the idle plugins at once, and each of the others when its last user is done.
