@@ -190,3 +190,12 @@ func TestOversizedStateIsRefusedBeforeCreating(t *testing.T) {
 	r.stuck(r.apply("Thing a", "spec: {forProvider: {name: a, passwordSecretRef: {name: large, key: a}}}"), "more than can be stored")
 	equal(t, w.count("create"), 0)
 }
+
+func TestWaiverTakenOutOfTheSpecNoLongerCounts(t *testing.T) {
+	r, w := toyRig(t)
+	thing := r.ready(r.apply("Thing a", "spec: {forProvider: {name: a, zone: north, forceDestroy: true}}"))
+	r.patch(thing, "spec: {forProvider: {zone: south, forceDestroy: null}}")
+	r.stuck(thing, "cannot be changed in place")
+	r.remove(thing)
+	equal(t, w.last("delete").Record["force_destroy"], false)
+}

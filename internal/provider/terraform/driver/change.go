@@ -17,10 +17,6 @@ import (
 
 var errUnknown = errors.New("spec.forProvider has a value that is not known yet")
 
-// unanswered matches a provider's report of a request that may have been carried out all the same.
-var unanswered = regexp.MustCompile(`(?i)timeout (while|awaiting|exceeded)|timed out|read tcp .*i/o timeout|deadline exceeded|context canceled|` +
-	`connection reset|broken pipe|bad connection|\bEOF\b|(status ?code|status|error|HTTP):? ?=?50[0234]\b|error waiting|waiting for .* (to|creat)|polling after`)
-
 // Create implements external.Handler.
 func (h *Handler) Create(ctx context.Context, through external.Connection, r request) (result external.Result, err error) {
 	mayExist := false
@@ -145,12 +141,21 @@ func (h *Handler) Delete(ctx context.Context, through external.Connection, r req
 	})
 }
 
-var deletionSetting = regexp.MustCompile(`destroy|delet|final_snapshot|recovery_window`)
+var (
+	deletionSetting = regexp.MustCompile(`destroy|delet|final_snapshot|recovery_window`)
+	// waiver matches the settings that give up a safeguard, and are off by default.
+	waiver = regexp.MustCompile(`^(force_(destroy|delete)|skip_final_snapshot)$`)
+)
 
 // withDeletionSettings gives a state the spec's latest word on how to delete, such as skip_final_snapshot.
 // A provider reads those from the state alone, and a deletion that they hold up could never be unstuck.
 func (s *session) withDeletionSettings(state cty.Value) cty.Value {
 	fields, latest, formerly := state.AsValueMap(), s.Layout.Recall(s.Latest), s.formerly()
+	for name, value := range formerly {
+		if value == true && latest[name] == nil && waiver.MatchString(name) {
+			latest[name] = false
+		}
+	}
 	for name, value := range latest {
 		f := s.Type.Schema.Block.Field(name)
 		if !deletionSetting.MatchString(name) || f.IsSecret() || f.Type == nil || !f.Type.IsPrimitiveType() || reflect.DeepEqual(value, formerly[name]) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -118,12 +117,6 @@ func (s *session) refresh(ctx context.Context) (plugin.Object, error) {
 	return found, err
 }
 
-var (
-	// Some providers look a resource up as they import it, and then have no other way to say that it is missing.
-	notThere = regexp.MustCompile(`(?i)NotFound|NoSuch[A-Z]|couldn't find resource|could not find|was not found|does not exist|non-existent|(error|status|code):? 404\b|404 not found`)
-	noImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented|does not support import`)
-)
-
 // A refusedImport is the provider's own answer to an import, as opposed to a failure of the read after it.
 type refusedImport struct{ error }
 
@@ -137,7 +130,7 @@ func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plu
 	}
 	imported, err := s.client.Import(ctx, s.Type, id, identity)
 	switch refused := errors.As(err, new(plugin.Diagnostics)); {
-	case refused && notThere.MatchString(err.Error()), err == nil && !imported.Exists():
+	case refused && saysMissing(err.Error(), id), err == nil && !imported.Exists():
 		return plugin.Object{}, nil
 	case refused:
 		return plugin.Object{}, refusedImport{fmt.Errorf("cannot import %q: %w", id, err)}
