@@ -40,9 +40,18 @@ func (l *look) checkHeir() error {
 				l.record.Key, l.tenant()))
 		}
 	case l.holds():
-		l.record.UID, l.record.Tenant = uid, cmp.Or(l.tenant(), l.record.Tenant)
+		l.inherit()
+		l.record.Tenant = cmp.Or(l.tenant(), l.record.Tenant)
 	}
 	return nil
+}
+
+// inherit passes the record to this object. One that is applied afresh lacks what was late-initialized in the
+// earlier one, and has not thereby asked for that to be reset.
+func (l *look) inherit() {
+	if uid := string(l.pass.Object.GetUID()); uid != l.record.UID {
+		l.record.UID, l.record.Applied = uid, false
+	}
 }
 
 // holds reports whether the object has a place, even one where nothing has been created yet.
@@ -87,6 +96,7 @@ func (l *look) resume(ctx context.Context) error {
 	if err := l.take(ctx); err != nil {
 		return err
 	}
+	l.inherit()
 	l.record.Released, l.record.OwnCredentials = false, l.config.Tenant()
 	return l.store.Save(ctx, l.record)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"strings"
 	"testing"
+
+	"github.com/monoplane/monoplane/internal/kube"
 )
 
 func TestLifeCycleOverProtocol6(t *testing.T) {
@@ -198,4 +200,25 @@ func TestWaiverTakenOutOfTheSpecNoLongerCounts(t *testing.T) {
 	r.stuck(thing, "cannot be changed in place")
 	r.remove(thing)
 	equal(t, w.last("delete").Record["force_destroy"], false)
+}
+
+func TestObjectAppliedAfreshKeepsWhatWasLateInitialized(t *testing.T) {
+	r, w := toyRig(t)
+	w.edit(func() { w.records["t-7"] = record{"id": "t-7", "name": "old", "tier": "gold"} })
+	const manifest = "metadata: {annotations: {crossplane.io/external-name: t-7}}, spec: {deletionPolicy: Orphan, forProvider: {name: old}}"
+	for _, lose := range []func(kube.Ref){
+		r.remove,
+		func(thing kube.Ref) {
+			r.stop()
+			r.patch(thing, "metadata: {finalizers: null}")
+			r.remove(thing)
+			r.runToy("1.0.0")
+		},
+	} {
+		thing := r.apply("Thing /a", manifest)
+		r.steady(thing)
+		lose(thing)
+		r.steady(r.apply("Thing /a", manifest))
+		equal(t, w.value("t-7", "tier")(), "gold")
+	}
 }
