@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -16,15 +17,27 @@ var (
 	notThere = regexp.MustCompile(`(?i)NotFound|NoSuch[A-Z]|couldn't find resource|could not find|was not found|does not exist|non-existent|(error|status|code):? 404\b|404 not found`)
 	// notAsked matches a failure to sign in or to reach the server. What is missing then is not the resource.
 	notAsked = regexp.MustCompile(`(?i)default credentials|(refresh|retrieve|get) (cached )?credentials|InvalidAccessKeyId|InvalidClientTokenId|in our records|AADSTS|oauth2:|` +
-		`AccessDenied|Unauthori[sz]ed|Forbidden|authentication failed|(error|status|code):? 40[137]\b|dial (tcp|unix)|FATAL:|error connecting to`)
+		`AccessDenied|Unauthori[sz]ed|Forbidden|authentication failed|(error|status|code):? (40[137]|429)\b|Throttling|dial (tcp|unix)|FATAL:|error connecting to`)
 	noImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented|does not support import`)
 )
 
-// saysMissing reports whether an import failed for want of the resource. Some providers look it up as they
+// A refusedImport is the provider's own answer to an import, as opposed to a failure to ask or to read.
+type refusedImport struct{ error }
+
+func (e refusedImport) Unwrap() error { return e.error }
+
+// importFailure returns nil if an import failed for want of the resource. Some providers look it up as they
 // import it, and have no other way to say so.
-func saysMissing(message, id string) bool {
+func importFailure(err error, id string) error {
+	message, failure := err.Error(), fmt.Errorf("cannot import %q: %w", id, err)
 	if notThere.MatchString(id) || notAsked.MatchString(id) {
 		message = strings.ReplaceAll(message, id, "")
 	}
-	return notThere.MatchString(message) && !notAsked.MatchString(message)
+	switch {
+	case notAsked.MatchString(message):
+		return failure
+	case notThere.MatchString(message):
+		return nil
+	}
+	return refusedImport{failure}
 }

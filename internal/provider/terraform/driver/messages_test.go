@@ -1,23 +1,30 @@
 package driver
 
-import "testing"
+import (
+	"errors"
+	"testing"
+)
 
 func TestOnlyAMissingResourceReadsAsMissing(t *testing.T) {
-	for _, test := range []struct {
-		id, message string
-		missing     bool
-	}{
-		{"a", "reading role (a): StatusCode: 404, NoSuchEntity: it cannot be found", true},
-		{"forbidden-words", "bucket forbidden-words does not exist", true},
-		{"notfound-page", "unexpected format of ID (notfound-page)", false},
-		{"a", "google: could not find default credentials", false},
-		{"a", "StatusCode: 403, InvalidAccessKeyId: the key does not exist in our records", false},
-		{"a", "AADSTS700016: the application was not found in the directory", false},
-		{"a", `FATAL: role "admin" does not exist`, false},
-		{"a", "oauth2: cannot fetch token: 404 Not Found", false},
+	for _, test := range []struct{ id, message, want string }{
+		{"a", "reading role (a): StatusCode: 404, NoSuchEntity: it cannot be found", "missing"},
+		{"forbidden-words", "bucket forbidden-words does not exist", "missing"},
+		{"notfound-page", "unexpected format of ID (notfound-page)", "refused"},
+		{"a", "google: could not find default credentials", "unknown"},
+		{"a", "StatusCode: 403, InvalidAccessKeyId: the key does not exist in our records", "unknown"},
+		{"a", "AADSTS700016: the application was not found in the directory", "unknown"},
+		{"a", `FATAL: role "admin" does not exist`, "unknown"},
+		{"a", "oauth2: cannot fetch token: 404 Not Found", "unknown"},
+		{"a", "StatusCode: 400, ThrottlingException: slow down", "unknown"},
 	} {
-		if got := saysMissing(test.message, test.id); got != test.missing {
-			t.Errorf("%q reads as missing: %t", test.message, got)
+		got, err := "missing", importFailure(errors.New(test.message), test.id)
+		if errors.As(err, new(refusedImport)) {
+			got = "refused"
+		} else if err != nil {
+			got = "unknown"
+		}
+		if got != test.want {
+			t.Errorf("%q reads as %s, want %s", test.message, got, test.want)
 		}
 	}
 }

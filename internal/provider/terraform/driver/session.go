@@ -117,11 +117,6 @@ func (s *session) refresh(ctx context.Context) (plugin.Object, error) {
 	return found, err
 }
 
-// A refusedImport is the provider's own answer to an import, as opposed to a failure of the read after it.
-type refusedImport struct{ error }
-
-func (e refusedImport) Unwrap() error { return e.error }
-
 // adopt imports and reads a resource. A state that is made up instead would show false replacements.
 func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plugin.Object, error) {
 	asked := id
@@ -130,10 +125,10 @@ func (s *session) adopt(ctx context.Context, id string, identity cty.Value) (plu
 	}
 	imported, err := s.client.Import(ctx, s.Type, id, identity)
 	switch refused := errors.As(err, new(plugin.Diagnostics)); {
-	case refused && saysMissing(err.Error(), id), err == nil && !imported.Exists():
+	case err == nil && !imported.Exists():
 		return plugin.Object{}, nil
 	case refused:
-		return plugin.Object{}, refusedImport{fmt.Errorf("cannot import %q: %w", id, err)}
+		return plugin.Object{}, importFailure(err, id)
 	case err != nil:
 		return plugin.Object{}, err
 	}
