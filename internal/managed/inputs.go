@@ -25,9 +25,10 @@ func (l *look) resolve(ctx context.Context) error {
 	}
 	l.setParameters(parameters)
 
-	l.secrets = map[string]string{}
+	l.secrets, l.supplied = map[string]string{}, nil
 	for _, use := range config.SecretUses(parameters, l.kind.Secrets, l.pass.Object.GetNamespace()) {
 		if parameters[use.Input.GenerateIf] == true && l.policy.changes() {
+			l.supplied = append(l.supplied, use.Path)
 			if err := l.supplyPassword(ctx, use); err != nil {
 				return fmt.Errorf("spec.forProvider.%s: cannot store a generated password: %w", use.Path, err)
 			}
@@ -154,7 +155,10 @@ func (l *look) generatePasswords() {
 func (l *look) noteApplied() {
 	r := l.wanted()
 	l.record.Parameters, l.record.Applied, l.record.ExternalName = r.Parameters, true, r.ExternalName
-	l.record.Digests = map[string]string{}
+	l.record.Digests, l.record.Supplied = map[string]string{}, map[string]string{}
+	for _, path := range l.supplied {
+		l.record.Supplied[path] = l.secrets[path]
+	}
 	for field, secret := range r.Secrets {
 		l.record.Digests[field] = digest(secret.Value)
 	}

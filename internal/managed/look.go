@@ -66,6 +66,8 @@ type look struct {
 
 	// secrets are the values of the secret inputs that the spec names.
 	secrets map[string]string
+	// supplied are the keys of secrets whose passwords are generated.
+	supplied []string
 	// prepared is what Kind.Prepare returned.
 	prepared external.Fields
 	// identity is that of the resource that the spec asks for. It is empty until the resource has a name.

@@ -80,6 +80,8 @@ type Record struct {
 	Digests           map[string]string `json:"digests,omitempty"`
 	ConnectionDetails map[string][]byte `json:"connectionDetails,omitempty"`
 	Private           []byte            `json:"private,omitempty"`
+	// Supplied are the applied passwords that were generated into a Secret of the user's, which may not outlive the object.
+	Supplied map[string]string `json:"supplied,omitempty"`
 
 	secret *unstructured.Unstructured
 }

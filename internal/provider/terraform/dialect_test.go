@@ -7,6 +7,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/provider/terraform/dialect"
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 	"github.com/monoplane/monoplane/test/plugins"
@@ -55,6 +56,14 @@ func TestKindThatTheUserNames(t *testing.T) {
 	equal(t, w.count("create"), 1)
 	equal(t, len(r.secret("generated", "password")) > 20, true)
 	equal(t, w.last("create").Record["password"], any(r.secret("generated", "password")))
+
+	// A lost Secret gets the same password again, so the resource keeps it.
+	password, updates := r.secret("generated", "password"), w.count("update")
+	secret := kube.SecretRef(user.Namespace, "generated")
+	r.delete(secret)
+	r.look(user)
+	equal(t, r.secret("generated", "password"), password)
+	equal(t, w.count("update"), updates)
 
 	// The default, written out, is the same resource.
 	r.stuck(r.apply("User /alice", "spec: {forProvider: {zone: north}}"), `toy_user "alice" zone="north" is already owned`)
