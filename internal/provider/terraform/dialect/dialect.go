@@ -60,7 +60,7 @@ type Plugin interface {
 	ReadData(ctx context.Context, settings Settings, dataSource string, arguments tfschema.Values) (tfschema.Values, error)
 }
 
-// A Connection is what the handler of a hand-written kind is given.
+// A Connection is what the handler of a kind with no Terraform type is given.
 type Connection interface {
 	external.Connection
 	Plugin
