@@ -98,7 +98,8 @@ func (f *Flavor) start() (*Server, error) {
 		return nil, err
 	}
 	s := &Server{User: "admin", Password: rand.Text(), Data: filepath.Join(dir, "data")}
-	settings := []string{"--no-defaults", "--datadir=" + s.Data, "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--skip-name-resolve"}
+	// A server that starts deletes the temporary tables that it finds, so no two may share a folder for them.
+	settings := []string{"--no-defaults", "--datadir=" + s.Data, "--tmpdir=" + dir, "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--skip-name-resolve"}
 	if os.Geteuid() == 0 {
 		settings = append(settings, "--user=root")
 	}

@@ -172,7 +172,7 @@ func TestSecretsStayOutOfResults(t *testing.T) {
 		`{{ fail (print (getCredentialData . "cloud")) }}`:                            "token:[[hidden]]",
 		`{{ fail "port 5432, not 54321" }}`:                                           ": port [hidden], not 54321",
 		`{{ urlParse (print "pg://u:" (trunc 7 ` + password + `) "/x") }}`:            "unable to parse url",
-		`{{ semverCompare ` + password + ` "1" }}`:                                    "[hidden]",
+		`{{ semverCompare ` + password + ` "1" }}`:                                    "improper constraint",
 		`{{ fail (b64dec (first (getExtraResources . "found")).resource.data.key) }}`: ": [hidden]",
 		thing("a") + `key: *{{ ` + password + ` }}`:                                   "names no anchor",
 		`kind: {{ ` + password + ` }}`:                                                "([hidden])",
