@@ -19,7 +19,7 @@ linters:
     presets: [std-error-handling]
     rules:
       # A type there is named after its kind, whatever its package is called.
-      - {path: ^api/, linters: [revive], text: stutters}
+      - {path: "(^|/)api/", linters: [revive], text: stutters}
   settings:
     nolintlint:
       require-explanation: true
