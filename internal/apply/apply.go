@@ -47,12 +47,6 @@ func Object(ctx context.Context, client *kube.Client, manager string, desired, l
 	return client.As(manager).Apply(ctx, stamped)
 }
 
-// Needed reports whether Object would write.
-func Needed(manager string, desired, live *unstructured.Unstructured) bool {
-	stamped, err := stamp(desired)
-	return err != nil || live == nil || !isCurrent(stamped, live, manager)
-}
-
 // stamp returns a shallow copy with its own metadata, which carries the digest.
 func stamp(desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	stamped := &unstructured.Unstructured{Object: maps.Clone(desired.Object)}

@@ -53,12 +53,20 @@ func TestObjectWritesOnlyWhenNeeded(t *testing.T) {
 			if test.next != "" {
 				desired = object(test.next)
 			}
-			if got := apply.Needed("test", desired, live); got != test.needed {
+			// Without a write, the very object comes back. A write may lose a race with Kubernetes' own controllers.
+			writes := func(live *unstructured.Unstructured) bool {
+				applied, err := apply.Object(ctx, client, "test", desired, live)
+				if err != nil && !kube.IsLostRace(err) {
+					t.Fatal(err)
+				}
+				return applied != live
+			}
+			if got := writes(live); got != test.needed {
 				t.Fatalf("needed is %t for %v", got, live.Object)
 			}
 			apiserver.Eventually(t, func() error {
 				applied, err := apply.Object(ctx, client, "test", desired, apiserver.Must(client.GetLive(ctx, kube.RefOf(live)))(t))
-				if err == nil && apply.Needed("test", desired, applied) {
+				if err == nil && writes(applied) {
 					t.Fatalf("another write is needed for %v", applied.Object)
 				}
 				return err
