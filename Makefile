@@ -1,5 +1,7 @@
 # Without debug information, linking the API server takes half as long.
 LDFLAGS := -s -w
+# A static binary needs no C compiler, and runs in an empty image.
+export CGO_ENABLED := 0
 PROVIDERS := aws google azurerm random tls postgresql github local external
 
 .PHONY: build test lint generate check-generated
