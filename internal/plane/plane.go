@@ -5,12 +5,14 @@
 package plane
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -22,11 +24,15 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/workspace"
 )
 
-// Namespace holds what is the plane's own, such as providers' state.
+// Namespace is only the default of Options.Namespace, which is the one to use.
 const Namespace = "monoplane-system"
 
 // Options are the plane's settings.
 type Options struct {
+	// Namespace holds what is the plane's own, such as providers' state. Any but the default must exist.
+	Namespace string
+	// AddressCRD, if set, tells a CRD where in the cluster its conversion is served.
+	AddressCRD func(*extv1.CustomResourceDefinition)
 	// PollInterval is how often an external resource is checked for drift.
 	PollInterval time.Duration
 	// LocalRoot is the absolute path of the folder to which provider local is confined.
@@ -59,29 +65,44 @@ type Plane struct {
 // Metrics returns the controllers' metrics.
 func Metrics() prometheus.Gatherer { return metrics.Registry }
 
-// Install creates the plane's namespace and kinds, and returns once the kinds are served.
-// It writes only what is missing or has changed.
-func Install(ctx context.Context, config *rest.Config, options Options) (*Plane, error) {
-	definitions, err := crds(options)
-	if err != nil {
-		return nil, err
-	}
-	if err := installNamespace(ctx, config); err != nil {
-		return nil, err
-	}
-	if err := installKindsRole(ctx, config); err != nil {
-		return nil, err
-	}
-	if err := installCRDs(ctx, config, definitions); err != nil {
-		return nil, err
-	}
+// New returns a plane that can review writes. It makes no request.
+func New(config *rest.Config, options Options) (*Plane, error) {
+	options.Namespace = cmp.Or(options.Namespace, Namespace)
 	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{options: options, config: config, client: client, functions: catalog.New(Namespace), cancel: func() {}}
+	p := &Plane{options: options, config: config, client: client, functions: catalog.New(options.Namespace), cancel: func() {}}
 	p.terraform = p.newTerraformProviders()
 	return p, nil
+}
+
+// Install creates the plane's namespace and kinds, and returns once the kinds are served.
+// It writes only what is missing or has changed.
+func (p *Plane) Install(ctx context.Context) error {
+	definitions, err := crds(p.options)
+	if err != nil {
+		return err
+	}
+	if p.options.Namespace == Namespace {
+		if err := installNamespace(ctx, p.config); err != nil {
+			return err
+		}
+	}
+	if err := installKindsRole(ctx, p.config); err != nil {
+		return err
+	}
+	return p.installCRDs(ctx, definitions)
+}
+
+// installCRDs is how every CRD of the plane's own is written.
+func (p *Plane) installCRDs(ctx context.Context, definitions []*extv1.CustomResourceDefinition) error {
+	if p.options.AddressCRD != nil {
+		for _, definition := range definitions {
+			p.options.AddressCRD(definition)
+		}
+	}
+	return installCRDs(ctx, p.config, definitions)
 }
 
 // Start runs the controllers until Stop, which must be called even if Start fails.
