@@ -1,4 +1,4 @@
-// Package v1alpha1 serves kinds under the oldest version that existing manifests use.
+// Package v1alpha1 holds the kinds that activate managed resources, and serves others under their oldest version.
 //
 // +groupName=apiextensions.crossplane.io
 package v1alpha1

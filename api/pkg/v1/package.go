@@ -10,10 +10,24 @@ const (
 
 // Reasons for the conditions of a package.
 const (
+	ReasonUnpacking = "UnpackingPackage"
 	ReasonActive    = "ActivePackageRevision"
 	ReasonInactive  = "InactivePackageRevision"
 	ReasonHealthy   = "HealthyPackageRevision"
 	ReasonUnhealthy = "UnhealthyPackageRevision"
+)
+
+// Values of spec.packagePullPolicy.
+const (
+	PullIfNotPresent = "IfNotPresent"
+	PullAlways       = "Always"
+	PullNever        = "Never"
+)
+
+// Values of spec.revisionActivationPolicy.
+const (
+	ActivationAutomatic = "Automatic"
+	ActivationManual    = "Manual"
 )
 
 // AnnotationBuiltIn is "false" to keep what is built in from standing in for a package, and "true" to let it stand
@@ -89,4 +103,22 @@ type PackageStatus struct {
 	CurrentIdentifier string `json:"currentIdentifier,omitempty"`
 	// The reference that was pulled, if one was.
 	ResolvedPackage string `json:"resolvedPackage,omitempty"`
+	// The ImageConfigs that had a say in the pull.
+	AppliedImageConfigRefs []ImageConfigReference `json:"appliedImageConfigRefs,omitempty"`
+}
+
+// What an ImageConfig was used for.
+const (
+	ImageConfigRewrite    = "RewriteImage"
+	ImageConfigPullSecret = "SetImagePullSecret"
+	ImageConfigVerify     = "VerifyImage"
+	ImageConfigRuntime    = "ConfigureRuntime"
+)
+
+// An ImageConfigReference says that an ImageConfig was used.
+type ImageConfigReference struct {
+	// The ImageConfig's name.
+	Name string `json:"name"`
+	// What it was used for.
+	Reason string `json:"reason"`
 }

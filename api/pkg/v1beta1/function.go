@@ -1,6 +1,3 @@
-// Package v1beta1 serves Functions under their older version.
-//
-// +groupName=pkg.crossplane.io
 package v1beta1
 
 import (
@@ -27,4 +24,24 @@ type Function struct {
 	Spec v1.FunctionSpec `json:"spec,omitempty"`
 	// What answers for the Function, and whether it is well.
 	Status v1.FunctionStatus `json:"status,omitempty"`
+}
+
+// A FunctionRevision is one image of a Function. This version is the same as v1.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,categories={crossplane,pkgrev}
+// +kubebuilder:printcolumn:name="HEALTHY",type=string,JSONPath=".status.conditions[?(@.type=='RevisionHealthy')].status"
+// +kubebuilder:printcolumn:name="RUNTIME",type=string,JSONPath=".status.conditions[?(@.type=='RuntimeHealthy')].status"
+// +kubebuilder:printcolumn:name="IMAGE",type=string,JSONPath=".spec.image"
+// +kubebuilder:printcolumn:name="STATE",type=string,JSONPath=".spec.desiredState"
+// +kubebuilder:printcolumn:name="REVISION",type=integer,JSONPath=".spec.revision"
+// +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=".metadata.creationTimestamp"
+type FunctionRevision struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Which image this is, and whether it is in use.
+	Spec v1.RuntimeRevisionSpec `json:"spec"`
+	// What the image holds, and whether it is well.
+	Status v1.FunctionRevisionStatus `json:"status,omitempty"`
 }
