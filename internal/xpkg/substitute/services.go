@@ -1,0 +1,43 @@
+package substitute
+
+// The services that have a package of their own in the family of each cloud.
+const (
+	awsServices = `
+accessanalyzer account acm acmpca amp amplify apigateway apigatewayv2 appautoscaling appconfig appflow appintegrations
+applicationinsights appmesh apprunner appstream appsync athena autoscaling autoscalingplans backup batch bedrock bedrockagent
+bedrockagentcore budgets ce chime cloud9 cloudcontrol cloudformation cloudfront cloudsearch cloudtrail cloudwatch
+cloudwatchevents cloudwatchlogs codeartifact codebuild codecommit codeguruprofiler codepipeline codestarconnections
+codestarnotifications cognitoidentity cognitoidp configservice connect cur dataexchange datapipeline datasync dax deploy
+detective devicefarm directconnect dlm dms docdb ds dsql dynamodb ec2 ecr ecrpublic ecs efs eks elasticache elasticbeanstalk
+elasticsearch elastictranscoder elb elbv2 emr emrcontainers emrserverless evidently firehose fis fsx gamelift glacier
+globalaccelerator glue grafana guardduty iam identitystore imagebuilder inspector inspector2 iot ivs kafka kafkaconnect kendra
+keyspaces kinesis kinesisanalytics kinesisanalyticsv2 kinesisvideo kms lakeformation lambda lexmodels licensemanager lightsail
+location macie2 mediaconvert medialive mediapackage mediastore memorydb mq mwaa neptune networkfirewall networkmanager
+networkmonitor oam opensearch opensearchserverless organizations osis pinpoint pipes qldb quicksight ram rds redshift
+redshiftserverless resourcegroups rolesanywhere route53 route53profiles route53recoverycontrolconfig route53recoveryreadiness
+route53resolver rum s3 s3control s3vectors sagemaker scheduler schemas secretsmanager securityhub serverlessrepo servicecatalog
+servicediscovery servicequotas ses sesv2 sfn signer sns sqs ssm ssoadmin swf timestreaminfluxdb timestreamwrite transcribe
+transfer verifiedaccess vpc vpclattice waf wafregional wafv2 workspaces xray`
+
+	gcpServices = `
+accesscontextmanager activedirectory alloydb apigee appengine artifact beyondcorp bigquery bigtable binaryauthorization
+certificatemanager cloud cloudbuild cloudfunctions cloudfunctions2 cloudidentity cloudplatform cloudquotas cloudrun
+cloudscheduler cloudtasks composer compute container containeranalysis containerattached containeraws containerazure datacatalog
+dataflow datafusion datalossprevention dataplex dataproc datastream developerconnect dialogflowcx dns documentai
+essentialcontacts eventarc filestore firebaserules firestore gemini gke gkehub healthcare iam iap identityplatform kms logging
+memcache memorystore mlengine modelarmor monitoring networkconnectivity networkmanagement networksecurity networkservices
+notebooks orgpolicy osconfig oslogin privateca pubsub redis secretmanager servicenetworking sourcerepo spanner sql storage
+storagetransfer tags vertexai vpcaccess workflows`
+
+	azureServices = `
+alertsmanagement analysisservices apimanagement appconfiguration appplatform attestation authorization automation azurestackhci
+botservice cache cdn certificateregistration cognitiveservices communication compute confidentialledger consumption containerapp
+containerregistry containerservice cosmosdb costmanagement customproviders dashboard databoxedge databricks datafactory
+datamigration dataprotection datashare dbformysql dbforpostgresql desktopvirtualization devcenter devices deviceupdate
+devopsinfrastructure devtestlab digitaltwins elastic eventgrid eventhub fluidrelay guestconfiguration hdinsight healthbot
+healthcareapis insights iotcentral keyvault kusto loadtestservice logic machinelearningservices maintenance managedidentity
+management maps marketplaceordering netapp network notificationhubs operationalinsights operationsmanagement oracle orbital
+policyinsights portal powerbidedicated purview recoveryservices relay resources search security securityinsights servicebus
+servicefabric servicelinker servicenetworking signalrservice solutions spring sql storage storagecache storagesync
+streamanalytics synapse web`
+)
