@@ -79,10 +79,11 @@ func (p *Plane) startProviders(ctx context.Context) error {
 
 // runProvider returns once the context has ended and the provider's external changes are recorded.
 func (p *Plane) runProvider(ctx context.Context, provider *external.Provider) {
+	provider = p.withoutMissingDisk(provider)
 	var configs sync.WaitGroup
 	defer configs.Wait()
 	configs.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
 	managed.Run(ctx, p.client, p.options.Logger, provider, managed.Options{
-		Namespace: Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate,
+		Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate,
 	})
 }
