@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,52 +30,33 @@ Press Ctrl-C to stop.
 `
 
 type upCommand struct {
+	planeFlags
 	options up.Options
 	dataDir string
 	files   []string
-	format  logs.Format
-	debug   bool
 }
 
 func newUp() *cobra.Command {
-	u := &upCommand{format: logs.Text}
+	u := &upCommand{}
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Run a control plane on this machine",
 		Long:  "Run the Kubernetes API server, its database and all of Monoplane's controllers in this process, until Ctrl-C.",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			u.options.Plane.Logger = logs.New(command.ErrOrStderr(), u.format, u.debug)
-			err := u.run(command.Context(), command.InOrStdin(), command.OutOrStdout())
-			if err != nil && u.format == logs.JSON {
-				u.options.Plane.Logger.Error(err.Error())
-				return errReported
-			}
-			return err
-		},
 	}
+	u.bind(command, &u.options.Plane, func(command *cobra.Command) error {
+		return u.run(command.Context(), command.InOrStdin(), command.OutOrStdout())
+	})
 	flags := command.Flags()
 	flags.StringArrayVarP(&u.files, "filename", "f", nil, "a file or directory of manifests to apply, or - for standard input; repeatable")
 	flags.StringVar(&u.dataDir, "data-dir", "", "the `directory` in which everything is kept (default: monoplane in your data folder)")
 	flags.StringVar(&u.options.Bind, "bind", "127.0.0.1", "the `address` to listen on; 0.0.0.0 for all")
 	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
-	flags.DurationVar(&u.options.Plane.PollInterval, "poll-interval", time.Minute, "how often external resources are checked for drift")
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
-	flags.StringArrayVar(&u.options.Plane.Plugins.Dirs, "plugin-dir", nil, "a `directory` of Terraform providers, laid out as a filesystem mirror; repeatable")
-	flags.StringVar(&u.options.Plane.Plugins.Mirror, "plugin-mirror", "", "the `URL` of a network mirror to download Terraform providers from, in place of their registries")
-	flags.BoolVar(&u.options.Plane.Workspaces.Namespaced, "namespaced-workspaces", false, "serve namespaced Workspaces, whose authors can run any command on this machine")
-	flags.Var(&u.format, "log-format", "text or json")
-	flags.BoolVar(&u.debug, "debug", false, "log in detail, Kubernetes and etcd included")
 	return command
 }
 
 func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err error) {
-	if u.options.Plane.PollInterval <= 0 {
-		return errors.New("--poll-interval must be longer than zero")
-	}
-	if err := u.options.Plane.Plugins.Check(); err != nil {
-		return err
-	}
 	if u.options.Dir, err = datadir.At(u.dataDir); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Usages{Client: p.client},
 		admission.Owners{Client: p.client},
 		admission.Claims{Client: p.client},
-		admission.OwnNamespace{Name: Namespace},
+		admission.OwnNamespace{Name: p.options.Namespace},
 	}
 }
 

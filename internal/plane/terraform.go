@@ -1,9 +1,6 @@
 package plane
 
 import (
-	"context"
-
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/internal/controller/terraformprovider"
@@ -11,11 +8,7 @@ import (
 
 func (p *Plane) newTerraformProviders() *terraformprovider.Controller {
 	return terraformprovider.New(p.options.Logger, terraformprovider.Options{
-		Installer: p.options.Plugins,
-		InstallCRDs: func(ctx context.Context, definitions []*extv1.CustomResourceDefinition) error {
-			return installCRDs(ctx, p.config, definitions)
-		},
-		Run: p.runProvider,
+		Installer: p.options.Plugins, InstallCRDs: p.installCRDs, Run: p.runProvider,
 	})
 }
 

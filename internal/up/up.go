@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/monoplane/monoplane/internal/datadir"
-	"github.com/monoplane/monoplane/internal/kindlist"
 	"github.com/monoplane/monoplane/internal/logs"
 	"github.com/monoplane/monoplane/internal/manifest"
 	"github.com/monoplane/monoplane/internal/plane"
@@ -92,15 +91,20 @@ func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 	if options.LocalRoot, err = filepath.Abs(options.LocalRoot); err != nil {
 		return err
 	}
-	if c.plane, err = plane.Install(ctx, c.server.Config(), options); err != nil {
+	if c.plane, err = plane.New(c.server.Config(), options); err != nil {
+		return err
+	}
+	if err := c.plane.Install(ctx); err != nil {
 		return err
 	}
 	c.undo = append(c.undo, func() error { c.plane.Stop(); return nil })
-	kinds, err := c.plane.KindList()
+	endpoints, err := c.plane.Endpoints()
 	if err != nil {
 		return err
 	}
-	c.server.Handle(kindlist.Path, kinds)
+	for _, endpoint := range endpoints {
+		c.server.Handle(endpoint.Path(), endpoint.Handler)
+	}
 	if err := c.server.Open(c.plane.Reviewer()); err != nil {
 		return err
 	}
