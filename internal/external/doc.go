@@ -49,5 +49,6 @@
 // because the external name or a field that is part of it was edited, that is a replacement: it waits
 // for consent, then Observe and Delete are called with the recorded name and parameters, and Create
 // with the edited ones. Deleting the object also deletes what was recorded, whatever the spec says by
-// then. So a handler never has to rename anything.
+// then. So a handler never has to rename anything. Before that Delete, a [Comparer] is asked whether
+// the two are one resource, and a [Rehearser] whether the Create can succeed.
 package external

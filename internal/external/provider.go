@@ -93,6 +93,9 @@ type Kind struct {
 	// Prepare, if set, is for a kind whose input is more than spec.forProvider. What it returns is handed to the
 	// handler, and recorded, as the parameters; so it is a stored format. Such a kind has no spec.initProvider.
 	Prepare func(ctx context.Context, subject *Subject) (Fields, error)
+	// Leave, if set, removes what the handler keeps on the host for a resource that its object has no more to do with.
+	// It is given only names, and the private state if that stays stored. It may be repeated.
+	Leave func(resource Resource[Fields]) error
 	// ObserveTimeout replaces the usual bound on Observe.
 	ObserveTimeout time.Duration
 	// AlwaysRequired lists fields of forProvider that even an object that only observes must have.

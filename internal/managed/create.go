@@ -67,7 +67,7 @@ func (l *look) recoverNamed(ctx context.Context, found observation) error {
 	if !found.Exists {
 		return l.unknownOutcome()
 	}
-	if err := l.checkAvailable(ctx, found); err != nil {
+	if err := l.checkAvailable(ctx, l.identity, found); err != nil {
 		return err
 	}
 	if err := l.save(ctx); err != nil {
@@ -86,8 +86,12 @@ func (l *look) unknownOutcome() error {
 	if l.pass.Object.GetDeletionTimestamp() != nil {
 		next = "delete it there if you find it, and then"
 	}
-	return loop.Waiting(fmt.Errorf("a create began at %s, and how it ended is not known: look for the resource in the external system; %s remove the annotation %s",
-		l.annotation(resource.AnnotationCreatePending), next, resource.AnnotationCreatePending))
+	answer := ""
+	if l.record.CreateFailure != "" {
+		answer = ". The provider said: " + l.record.CreateFailure
+	}
+	return loop.Waiting(fmt.Errorf("a create began at %s, and how it ended is not known: look for the resource in the external system; %s remove the annotation %s%s",
+		l.annotation(resource.AnnotationCreatePending), next, resource.AnnotationCreatePending, answer))
 }
 
 // annotateBeginning removes the endings of earlier creates, since one in the same second would hide it.
@@ -136,7 +140,14 @@ func (l *look) create(ctx context.Context) error {
 	if !l.policy.allows(resource.ActionCreate) {
 		return l.missing()
 	}
-	if err := l.checkAvailable(ctx, observation{}); err != nil {
+	if err := l.checkNotImport(); err != nil {
+		return err
+	}
+	if err := l.checkAvailable(ctx, l.identity, observation{}); err != nil {
+		return err
+	}
+	overwritten, err := l.checkOverwrite(ctx)
+	if err != nil {
 		return err
 	}
 	l.setReady(crossplane.ReasonCreating, "")
@@ -150,10 +161,10 @@ func (l *look) create(ctx context.Context) error {
 		return err
 	}
 	r := l.initial()
-	err := l.perform(ctx, change{
+	err = l.perform(ctx, change{
 		action: resource.ActionCreate, request: r, intend: l.intendCreate,
 		call:   func(ctx context.Context) (external.Result, error) { return l.kind.Handler.Create(ctx, l.connection, r) },
-		settle: func(result external.Result, err error) { l.settleCreate(before, result, err) },
+		settle: func(result external.Result, err error) { l.settleCreate(before, r, result, err) },
 	})
 	if err != nil {
 		return fmt.Errorf("cannot create %s: %w", what, err)
@@ -164,6 +175,8 @@ func (l *look) create(ctx context.Context) error {
 	message := "Created " + l.identity
 	if again {
 		message += " again, because it had been removed outside the control plane"
+	} else if overwritten != "" {
+		message += " in place of what was there"
 	}
 	l.pass.Event(reasonCreated, message)
 	return l.take(context.WithoutCancel(ctx))
@@ -202,6 +215,7 @@ func (l *look) prepareCreate(ctx context.Context) error {
 
 func (l *look) intendCreate(ctx context.Context) error {
 	l.record.CreatedAt, l.record.WarnedUID = time.Now(), string(l.pass.Object.GetUID())
+	l.record.CreateFailure = ""
 	l.annotateBeginning(l.record.CreatedAt)
 	if err := l.save(ctx); err != nil {
 		return err
@@ -213,7 +227,7 @@ func (l *look) intendCreate(ctx context.Context) error {
 	return err
 }
 
-func (l *look) settleCreate(before state.Phase, result external.Result, err error) {
+func (l *look) settleCreate(before state.Phase, r request, result external.Result, err error) {
 	named := l.kind.NamedByProvider && result.ExternalName != ""
 	if named {
 		l.takeName(result.ExternalName)
@@ -224,6 +238,9 @@ func (l *look) settleCreate(before state.Phase, result external.Result, err erro
 	case external.IsNothingCreated(err):
 		l.record.Phase = before
 	case l.kind.NamedByProvider:
+		if err != nil {
+			l.record.CreateFailure = fmt.Sprintf("%.2000s", redact(err, r))
+		}
 		return // Something may exist that has no name here. The annotations go on saying so.
 	}
 	if err != nil {

@@ -25,12 +25,16 @@ func (e inUseError) Error() string { return "Waiting for " + e.by }
 
 func (l *look) finalize(ctx context.Context) (bool, error) {
 	l.setReady(crossplane.ReasonDeleting, "")
+	recordedName := l.record.ExternalName
 	done, err := l.letGo(ctx)
 	if inUse := (inUseError{}); errors.As(err, &inUse) {
 		l.setReady(crossplane.ReasonDeleting, inUse.Error())
 		return false, nil
 	}
 	if !done {
+		return false, loop.WithReason(reasonCannotDelete, err)
+	}
+	if err := errors.Join(l.leave(recordedName), l.leave(l.annotation(crossplane.AnnotationExternalName))); err != nil {
 		return false, loop.WithReason(reasonCannotDelete, err)
 	}
 	// The garbage collector would remove these too, but later than their names may be wanted again.
@@ -41,6 +45,18 @@ func (l *look) finalize(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	return true, l.removeUsage(ctx)
+}
+
+// leave has the provider clear away what it keeps on the host under an external name.
+func (l *look) leave(name string) error {
+	if l.kind.Leave == nil || name == "" {
+		return nil
+	}
+	r := request{Namespace: l.pass.Object.GetNamespace(), Name: l.pass.Object.GetName(), ExternalName: name}
+	if name == l.record.ExternalName {
+		r.Private = l.record.Private
+	}
+	return l.kind.Leave(r)
 }
 
 // letGo reports whether the object has no more to do with any external resource.

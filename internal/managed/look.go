@@ -153,11 +153,12 @@ func (l *look) observe(ctx context.Context, identity string, r request) (found o
 		return found, nil
 	}
 	l.wakers.follow(l.pass.Ref(), topic{identity: identity})
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(l.kind.ObserveTimeout, readTimeout))
-	defer cancel()
-	l.pass.Slowly(func() { found, err = l.kind.Handler.Observe(ctx, l.connection, r) })
+	err = l.ask(ctx, r, func(ctx context.Context) (err error) {
+		found, err = l.kind.Handler.Observe(ctx, l.connection, r)
+		return err
+	})
 	if err != nil {
-		return found, loop.WithReason(reasonCannotObserve, fmt.Errorf("cannot observe %s: %w", identity, redact(err, r)))
+		return found, loop.WithReason(reasonCannotObserve, fmt.Errorf("cannot observe %s: %w", identity, err))
 	}
 	return found, nil
 }

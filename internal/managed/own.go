@@ -117,7 +117,7 @@ func (l *look) checkServer(ctx context.Context) error {
 	}
 	l.record.OwnCredentials = l.config.Tenant()
 	if former.Server != l.server {
-		return l.move(ctx, former)
+		return l.move(ctx, l.place(former.Identity))
 	}
 	return nil
 }
@@ -128,8 +128,9 @@ func (l *look) borrowsTrust() bool {
 	return l.record.OwnCredentials && !l.config.Tenant() && !l.config.AllowsAdoption(l.tenant())
 }
 
-func (l *look) move(ctx context.Context, former state.Place) error {
-	l.record.Place.Server = l.server
+func (l *look) move(ctx context.Context, to state.Place) error {
+	former := l.record.Place
+	l.record.Place = to
 	if lock, err := l.store.Take(ctx, l.record.Place, l.record.Key); lock != nil || err != nil {
 		return l.barred(lock, err)
 	}
@@ -149,7 +150,7 @@ func (l *look) own(ctx context.Context, found observation) error {
 		return l.store.Save(ctx, l.record)
 	}
 	// The record of an orphan may hold its only password, and is not given up for something that cannot be had.
-	refusal := l.checkAvailable(ctx, found)
+	refusal := l.checkAvailable(ctx, l.identity, found)
 	if refusal != nil && l.record.Released {
 		return refusal
 	}
@@ -167,8 +168,8 @@ func (l *look) own(ctx context.Context, found observation) error {
 }
 
 // checkAvailable refuses a resource that another object owns, or that this one may not adopt.
-func (l *look) checkAvailable(ctx context.Context, found observation) error {
-	lock, err := l.store.LockOf(ctx, l.place(l.identity))
+func (l *look) checkAvailable(ctx context.Context, identity string, found observation) error {
+	lock, err := l.store.LockOf(ctx, l.place(identity))
 	if err != nil || lock.Bars(l.record.Key) {
 		return l.barred(lock, err)
 	}
@@ -178,7 +179,7 @@ func (l *look) checkAvailable(ctx context.Context, found observation) error {
 	if allowed, err := l.mayAdopt(ctx, found); allowed || err != nil {
 		return err
 	}
-	return l.adoptionRefused(l.identity + " already exists, and this object did not create it")
+	return l.adoptionRefused(identity + " already exists, and this object did not create it")
 }
 
 func (l *look) mayAdopt(ctx context.Context, found observation) (bool, error) {

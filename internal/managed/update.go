@@ -56,6 +56,9 @@ func (l *look) replace(ctx context.Context, found observation, fields external.D
 	if !l.policy.allows(resource.ActionCreate) {
 		return l.reportBeside(ctx, found, loop.Waiting(fmt.Errorf("%s, and spec.managementPolicies lacks Create: undo the change", why)))
 	}
+	if err := l.rehearse(ctx, why); err != nil {
+		return l.reportBeside(ctx, found, err)
+	}
 	gone, err := l.destroy(ctx, why)
 	switch {
 	case err != nil && l.record.Phase == state.Exists:
@@ -70,8 +73,12 @@ func (l *look) replace(ctx context.Context, found observation, fields external.D
 // It reports whether the object is free to go on to that one.
 func (l *look) leaveFormer(ctx context.Context, wanted observation) (bool, error) {
 	if !l.mayOwn() {
-		err := l.store.Forget(ctx, l.record)
-		return err == nil, err
+		return l.forgetFormer(ctx)
+	}
+	if !wanted.Exists {
+		if err := l.checkNotImport(); err != nil {
+			return false, err
+		}
 	}
 	former, err := l.observe(ctx, l.record.Place.Identity, l.recorded())
 	if err != nil {
@@ -84,13 +91,34 @@ func (l *look) leaveFormer(ctx context.Context, wanted observation) (bool, error
 	} else if l.justCreated() {
 		return false, nil
 	}
-	err = l.store.Forget(ctx, l.record)
+	if l.kind.NamedByProvider && !wanted.Exists {
+		// Without the record, the former resource's name would pass for one to import.
+		l.annotate(crossplane.AnnotationExternalName, "")
+		if err := l.save(ctx); err != nil {
+			return false, err
+		}
+	}
+	return l.forgetFormer(ctx)
+}
+
+func (l *look) forgetFormer(ctx context.Context) (bool, error) {
+	name := l.record.ExternalName
+	err := l.store.Forget(ctx, l.record)
+	if err == nil && name != l.annotation(crossplane.AnnotationExternalName) {
+		err = l.leave(name)
+	}
 	return err == nil, err
 }
 
 func (l *look) leaveExisting(ctx context.Context, wanted observation) (bool, error) {
+	likeness, err := l.compare(ctx)
+	if err != nil {
+		return false, err
+	} else if likeness == external.Same && len(wanted.Changes.Replacements()) == 0 {
+		return false, l.follow(ctx)
+	}
 	// Nothing is given up for something that cannot be had.
-	if err := l.checkAvailable(ctx, wanted); err != nil {
+	if err := l.checkAvailable(ctx, l.identity, wanted); err != nil {
 		return false, err
 	}
 	if !wanted.Exists && !l.policy.allows(resource.ActionCreate) {
@@ -101,9 +129,18 @@ func (l *look) leaveExisting(ctx context.Context, wanted observation) (bool, err
 		edit = "the annotation " + crossplane.AnnotationExternalName
 	}
 	why := fmt.Sprintf("%s asks for %s, but this object owns %s", edit, l.identity, l.record.Place.Identity)
-	if l.policy.allows(resource.ActionDelete) {
-		return l.destroy(ctx, why)
+	if !wanted.Exists {
+		if err := l.rehearse(ctx, why); err != nil {
+			return false, err
+		}
 	}
-	err := l.checkConsent(why)
-	return err == nil, err
+	if !l.policy.allows(resource.ActionDelete) {
+		err := l.checkConsent(why)
+		return err == nil, err
+	}
+	if likeness != external.Different {
+		return false, loop.Waiting(loop.WithReason(reasonCannotUpdate, fmt.Errorf("%s, which may be the same resource, so nothing is deleted: undo the change or, "+
+			"to go on without deleting it, take Delete out of spec.managementPolicies and add the annotation %s: %s", why, resource.AnnotationReplace, resource.ReplaceAllow)))
+	}
+	return l.destroy(ctx, why)
 }

@@ -150,8 +150,30 @@ func (w *world) call(ctx context.Context, verb, name string, effect func() error
 
 type handler struct{ names bool }
 
-func (handler) Identity(r external.Resource[thing]) (string, error) {
+// Identity tells tickets apart by their zone too, as a cloud does by region.
+func (h handler) Identity(r external.Resource[thing]) (string, error) {
+	if h.names && r.Parameters.Zone != "" {
+		return fmt.Sprintf("thing %q in %s", r.ExternalName, r.Parameters.Zone), nil
+	}
 	return fmt.Sprintf("thing %q", r.ExternalName), nil
+}
+
+func (handler) Rehearse(_ context.Context, _ server, _, successor external.Resource[thing]) error {
+	if successor.Parameters.Zone == "nowhere" {
+		return errors.New("no such zone")
+	}
+	return nil
+}
+
+// Compare knows that "home" is the default zone, and cannot tell whether case matters.
+func (handler) Compare(_ context.Context, _ server, former, wanted external.Resource[thing]) (external.Likeness, error) {
+	switch {
+	case !strings.EqualFold(former.ExternalName, wanted.ExternalName) || cmp.Or(former.Parameters.Zone, "home") != cmp.Or(wanted.Parameters.Zone, "home"):
+		return external.Different, nil
+	case former.ExternalName == wanted.ExternalName:
+		return external.Same, nil
+	}
+	return external.Unsure, nil
 }
 
 func unlessZero[T comparable](value T) *T {
@@ -161,9 +183,12 @@ func unlessZero[T comparable](value T) *T {
 	return &value
 }
 
-func (handler) Observe(ctx context.Context, s server, r external.Resource[thing]) (found external.Observation[thing, thing], err error) {
+func (h handler) Observe(ctx context.Context, s server, r external.Resource[thing]) (found external.Observation[thing, thing], err error) {
 	err = s.world.call(ctx, "observe", r.ExternalName, func() error {
 		have, exists := s.world.things[s.name+"/"+r.ExternalName]
+		if h.names && r.Parameters.Zone != "" && r.Parameters.Zone != have.Zone {
+			return nil
+		}
 		found.Exists, found.AtProvider, found.LateInit = exists, have, &thing{Size: have.Size, Tier: have.Tier}
 		found.Changes = slices.Concat(
 			external.InPlace("size", have.Size, unlessZero(r.Parameters.Size)),

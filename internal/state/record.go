@@ -72,6 +72,8 @@ type Record struct {
 	OwnCredentials bool `json:"ownCredentials,omitempty"`
 	// CreatedAt is when the last create began or, once it has, succeeded. It is zero for an adopted resource.
 	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// CreateFailure is the error of a create that may have made something all the same.
+	CreateFailure string `json:"createFailure,omitempty"`
 	// WarnedUID is the object that was given the annotation of a create that has not ended.
 	WarnedUID string `json:"warnedUID,omitempty"`
 
