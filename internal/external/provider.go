@@ -58,6 +58,8 @@ type ConfigKind struct {
 	Optional bool
 	// None is for a provider with nothing to configure. It has no kinds of config, and any name reads as empty.
 	None bool
+	// Account, if set, returns what becomes Config.Account.
+	Account func(ctx context.Context) (*ServiceAccount, error)
 }
 
 // A Config is a ProviderConfig with its credentials read.
@@ -74,6 +76,8 @@ type Config struct {
 	Tenant bool
 	// Namespace is that of a tenant's config.
 	Namespace string
+	// Account, if not nil, is to be used wherever the config asks for the plane's own identity.
+	Account *ServiceAccount
 }
 
 // A Kind is one kind of managed resource. It is served in both scopes, unless it is ClusterOnly.
