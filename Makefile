@@ -2,7 +2,7 @@
 LDFLAGS := -s -w
 # A static binary needs no C compiler, and runs in an empty image.
 export CGO_ENABLED := 0
-PROVIDERS := aws google azurerm random tls postgresql github local external
+PROVIDERS := aws google azurerm random random-old tls postgresql github local external
 
 .PHONY: build test lint generate check-generated
 
