@@ -127,6 +127,8 @@ func propagation(options runtime.Object) *metav1.DeletionPropagation {
 	return deletion.PropagationPolicy
 }
 
+const backdating = 3 * time.Second
+
 // establishPlugin backdates a CRD's Established condition. The API server delays the first objects
 // of a kind established in the last two seconds so that other servers can catch up, and here there are none.
 type establishPlugin struct{}
@@ -140,7 +142,7 @@ func (establishPlugin) Admit(_ context.Context, write kubeadmission.Attributes, 
 	if !ok || write.GetSubresource() != "status" {
 		return nil
 	}
-	earlier := time.Now().Add(-3 * time.Second)
+	earlier := time.Now().Add(-backdating)
 	if condition := apiextensions.FindCRDCondition(crd, apiextensions.Established); condition != nil && condition.LastTransitionTime.After(earlier) {
 		condition.LastTransitionTime = metav1.NewTime(earlier)
 	}

@@ -18,6 +18,7 @@ import (
 	aggregatorserver "k8s.io/kube-aggregator/pkg/apiserver"
 	controlplane "k8s.io/kubernetes/pkg/controlplane/apiserver"
 
+	"github.com/monoplane/monoplane/internal/server/dormant"
 	"github.com/monoplane/monoplane/internal/server/inprocess"
 )
 
@@ -56,6 +57,12 @@ func (s *Server) newAPIServer(secretsKey [32]byte) (*apiServer, error) {
 		return nil, err
 	}
 	api.crds = custom.Informers.Apiextensions().V1().CustomResourceDefinitions()
+	custom.GenericAPIServer.Handler.Director, err = dormant.New(dormant.Options{
+		Next: custom.GenericAPIServer.Handler.Director, Unknown: unknown, CRDs: api.crds, Empty: s.emptiness(config.custom.ExtraConfig.CRDRESTOptionsGetter),
+	})
+	if err != nil {
+		return nil, err
+	}
 	builtIn, err := newBuiltInServer(builtInConfig, custom.GenericAPIServer)
 	if err != nil {
 		return nil, err
@@ -68,12 +75,10 @@ func (s *Server) newAPIServer(secretsKey [32]byte) (*apiServer, error) {
 	api.paths = handler.NonGoRestfulMux
 	api.paths.Unregister("/metrics")
 	api.paths.Handle("/metrics", metricsHandler(s.options.Metrics))
+	api.serveOpenAPI(config.builtIn.Generic, aggregator.GenericAPIServer, builtIn, custom.GenericAPIServer)
 
-	prepared, err := aggregator.PrepareRun()
-	if err != nil {
-		return nil, err
-	}
-	api.run = prepared.Run
+	// The aggregator's own PrepareRun adds nothing to this but its OpenAPI documents.
+	api.run = aggregator.GenericAPIServer.PrepareRun().RunWithContext
 	transport.Serve(handler)
 	return api, nil
 }
@@ -108,6 +113,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 	if err != nil {
 		return config, err
 	}
+	config.custom.GenericConfig.RESTOptionsGetter = foundingOptions{config.custom.GenericConfig.RESTOptionsGetter, &s.founding}
 	config.aggregator, err = controlplane.CreateAggregatorConfig(*shared.generic, options, shared.informers, services, config.builtIn.ProxyTransport, nil, initializers)
 	if err != nil {
 		return config, err

@@ -129,6 +129,7 @@ func newSharedConfig(o options.CompletedOptions, loopback *rest.Config, secretsK
 	generic.OpenAPIConfig = genericserver.DefaultOpenAPIConfig(generatedopenapi.GetOpenAPIDefinitions, names)
 	generic.OpenAPIV3Config = genericserver.DefaultOpenAPIV3Config(generatedopenapi.GetOpenAPIDefinitions, names)
 	generic.OpenAPIConfig.Info.Title, generic.OpenAPIV3Config.Info.Title = "Monoplane", "Monoplane"
+	generic.SkipOpenAPIInstallation = true // See serveOpenAPI.
 
 	err = errors.Join(
 		o.GenericServerRunOptions.ApplyTo(generic),

@@ -55,6 +55,7 @@ type Server struct {
 	etcd     *etcd.Server
 	api      *apiServer
 	review   reviewPlugin
+	founding founding
 
 	// The API server outlives the controllers that use it, so each has its own context.
 	background     context.Context
@@ -82,7 +83,11 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 
 func (s *Server) start(ctx context.Context) error {
 	dir := s.options.Dir
-	secretsKey, err := pki.SecretsKey(dir.PKI(), etcd.Empty(dir.Etcd()))
+	empty := etcd.Empty(dir.Etcd())
+	if empty {
+		s.founding.begin()
+	}
+	secretsKey, err := pki.SecretsKey(dir.PKI(), empty)
 	if err != nil {
 		return err
 	}
@@ -166,6 +171,13 @@ func (s *Server) Handle(path string, handler http.Handler) {
 // Open starts Kubernetes' own controllers and lets clients in. From here on, every write passes the reviewer.
 func (s *Server) Open(reviewer admission.Reviewer) error {
 	s.review.reviewer.Store(&reviewer)
+	client, err := kubernetes.NewForConfig(s.api.loopback)
+	if err != nil {
+		return err
+	}
+	if err := s.founding.end(s.background, client.Discovery()); err != nil {
+		return err
+	}
 	if err := builtin.Start(s.background, builtin.Options{Config: s.api.loopback, CRDs: s.api.crds, PKI: s.options.Dir.PKI()}); err != nil {
 		return fmt.Errorf("cannot start Kubernetes' controllers: %w", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	crdscheme "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/scheme"
 	crdinformers "k8s.io/apiextensions-apiserver/pkg/client/informers/externalversions/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
@@ -17,7 +16,6 @@ import (
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
@@ -27,7 +25,6 @@ import (
 	"k8s.io/kubernetes/pkg/controller/namespace"
 	"k8s.io/kubernetes/pkg/controller/resourcequota"
 	"k8s.io/kubernetes/pkg/controller/validatingadmissionpolicystatus"
-	"k8s.io/kubernetes/pkg/generated/openapi"
 	quotainstall "k8s.io/kubernetes/pkg/quota/v1/install"
 )
 
@@ -128,8 +125,7 @@ func (c *controllers) countQuotas(ctx context.Context) error {
 }
 
 func (c *controllers) checkPolicies(ctx context.Context) error {
-	schemas := resolver.NewDefinitionsSchemaResolver(openapi.GetOpenAPIDefinitions, scheme.Scheme, crdscheme.Scheme).
-		Combine(&resolver.ClientDiscoveryResolver{Discovery: c.client.Discovery()})
+	schemas := &resolver.ClientDiscoveryResolver{Discovery: c.client.Discovery()}
 	policies, err := validatingadmissionpolicystatus.NewController(c.typed.Admissionregistration().V1().ValidatingAdmissionPolicies(),
 		c.client.AdmissionregistrationV1().ValidatingAdmissionPolicies(), &validating.TypeChecker{SchemaResolver: schemas, RestMapper: c.mapper})
 	if err != nil {

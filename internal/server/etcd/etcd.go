@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"sync/atomic"
 
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/server/v3/embed"
 	"google.golang.org/grpc"
 )
@@ -89,6 +91,14 @@ func (s *Server) placeSocket(folder string) error {
 
 // Endpoint is the address for clients.
 func (s *Server) Endpoint() string { return s.endpoint.String() }
+
+// Count returns how many keys begin with a prefix, and the revision at which that is so.
+func (s *Server) Count(ctx context.Context, prefix string) (count, revision int64, err error) {
+	response, err := s.etcd.Server.Range(ctx, &etcdserverpb.RangeRequest{
+		Key: []byte(prefix), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(prefix)), CountOnly: true,
+	})
+	return response.GetCount(), response.GetHeader().GetRevision(), err
+}
 
 // Stopped is closed when etcd has stopped, whether asked to or not.
 func (s *Server) Stopped() <-chan struct{} { return s.etcd.Server.StopNotify() }
