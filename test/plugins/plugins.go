@@ -25,10 +25,20 @@ func Root() string {
 // Find returns a provider by its short name, such as "aws".
 func Find(t testing.TB, name string) Provider {
 	t.Helper()
-	program := "terraform-provider-" + name
-	paths, _ := filepath.Glob(filepath.Join(Root(), ".tools", program, "plugins", "*", "*", name, "*", platform, program+"*"))
+	return find(t, name, "terraform-provider-"+name)
+}
+
+// FindOlder returns an earlier release than Find does, to upgrade from.
+func FindOlder(t testing.TB, name string) Provider {
+	t.Helper()
+	return find(t, name, "terraform-provider-"+name+"-old")
+}
+
+func find(t testing.TB, name, tool string) Provider {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(Root(), ".tools", tool, "plugins", "*", "*", name, "*", platform, "terraform-provider-"+name+"*"))
 	if len(paths) == 0 {
-		missing(t, program)
+		missing(t, tool)
 	}
 	parts := strings.Split(paths[0], string(filepath.Separator))
 	parts = parts[len(parts)-5:]

@@ -71,6 +71,22 @@ func canonical(name string) string {
 	return name
 }
 
+// Rehearse implements external.Rehearser. The server has already accepted the name, when it was looked for.
+func (databases) Rehearse(ctx context.Context, s *server, _, successor databaseResource) error {
+	set, collation := canonical(successor.Parameters.DefaultCharacterSet), canonical(successor.Parameters.DefaultCollation)
+	if set == "" && collation == "" {
+		return nil
+	}
+	if set == "" {
+		set, _, _ = strings.Cut(collation, "_")
+	}
+	query := "SELECT CONVERT('' USING " + literal(set) + ")"
+	if collation != "" {
+		query += " COLLATE " + literal(collation)
+	}
+	return s.look(ctx, func(db session) error { return db.QueryRowContext(ctx, query).Scan(new(string)) })
+}
+
 func (databases) Create(ctx context.Context, s *server, r databaseResource) (external.Result, error) {
 	return external.Result{}, created(defineDatabase(ctx, s, "CREATE", r))
 }

@@ -133,6 +133,18 @@ func (grants) Observe(ctx context.Context, s *server, r grantResource) (seen gra
 	return seen, err
 }
 
+// Compare implements external.Comparer, for a server that ignores the case of names.
+func (grants) Compare(ctx context.Context, s *server, former, wanted grantResource) (likeness external.Likeness, err error) {
+	a, b := targetOf(former.Parameters), targetOf(wanted.Parameters)
+	err = s.look(ctx, func(db session) error {
+		if likeness = external.Different; a.account == b.account && db.same(a.database, b.database) && db.same(a.table, b.table) {
+			likeness = external.Same
+		}
+		return nil
+	})
+	return likeness, err
+}
+
 func (grants) Create(ctx context.Context, s *server, r grantResource) (external.Result, error) {
 	// Only the first statement can be refused for what the spec says, and then nothing is granted.
 	result, granted, err := setPrivileges(ctx, s, r)

@@ -154,8 +154,15 @@ func TestDatabase(t *testing.T) {
 		w.SQL(w, "ALTER DATABASE "+identifier(db.ExternalName)+" COLLATE utf8mb4_general_ci")
 		db.sync("defaultCollation")
 		_ = db.set(fields{"defaultCollation": "x'; DROP DATABASE mysql; --"}).fails("Unknown collation")
+		rehearse := func(parameters fields) error {
+			return db.handler.(external.Rehearser[external.Connection, fields]).Rehearse(w.Context(), w.connection, db.Resource, w.object("Database", "next", parameters).Resource)
+		}
+		w.expect(rehearse(fields{"defaultCollation": "utf8_bin"}), "")
+		w.expect(rehearse(fields{"defaultCharacterSet": "none"}), "Unknown character set")
+		w.expect(rehearse(fields{"defaultCharacterSet": "latin1", "defaultCollation": "utf8mb4_bin"}), "is not valid for")
 		db.delete()
 
+		_ = w.object("Database", "#mysql50#mysql", nil).fails("another spelling")
 		_ = w.object("Database", "MySQL", nil).fails("the server's own")
 		_ = w.object("Database", "a😀", nil).fails("cannot store")
 		_ = w.object("Database", strings.Repeat("a", 65), nil).fails("name")

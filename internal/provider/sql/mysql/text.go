@@ -23,6 +23,8 @@ func checkName(field, name string) error {
 	switch {
 	case name == "" || strings.HasSuffix(name, " "):
 		return fmt.Errorf("%s is empty or ends in a space: choose another name", field)
+	case strings.HasPrefix(name, "#mysql50#"):
+		return fmt.Errorf("%s starts with #mysql50#, which MariaDB takes for another spelling of the rest: choose another name", field)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r == 0 || r > 0xFFFF }):
 		return fmt.Errorf("%s holds a NUL, an emoji or another character that MySQL cannot store in a name", field)
 	}

@@ -78,8 +78,8 @@ func (databases) Create(ctx context.Context, s *server, r databaseResource) (ext
 		if err != nil {
 			return err
 		}
-		if want.Strategy != nil && db.Version < 15 {
-			return fmt.Errorf("%sstrategy needs PostgreSQL 15, and the server is %d: leave it out", forProvider, db.Version)
+		if err := checkStrategy(db, want); err != nil {
+			return err
 		}
 		source, _, err := readDatabase(ctx, db, template)
 		if err != nil {
@@ -101,6 +101,13 @@ func (databases) Create(ctx context.Context, s *server, r databaseResource) (ext
 			clause("STRATEGY", want.Strategy, literal)+clause("ENCODING", want.Encoding, literal)+
 			clause("LC_COLLATE", want.LCCollate, literal)+clause("LC_CTYPE", want.LCCType, literal)+databaseOptions(want))
 	}))
+}
+
+func checkStrategy(db session, want v1alpha1.DatabaseParameters) error {
+	if want.Strategy != nil && db.Version < 15 {
+		return fmt.Errorf("%sstrategy needs PostgreSQL 15, and the server is %d: leave it out", forProvider, db.Version)
+	}
+	return nil
 }
 
 func (databases) Update(ctx context.Context, s *server, r databaseResource, changes external.Diff) (external.Result, error) {

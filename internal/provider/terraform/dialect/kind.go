@@ -38,6 +38,10 @@ type Kind struct {
 	// Predict returns the id by which a resource that the provider names could be imported once created,
 	// or "" if that is not certain. An interrupted create is recovered by it, and one that is there already refused.
 	Predict func(call Call) string
+	// Overwrites is set if creating replaces what Predict finds. That is then not refused, but needs what an adoption needs.
+	Overwrites bool
+	// PartOf returns the identity of the resource that holds such a one.
+	PartOf func(call Call) string
 	// Is reports whether an import by the id found that resource, for a provider that may answer with another
 	// when it is missing.
 	Is func(id string, state tfschema.Values) bool

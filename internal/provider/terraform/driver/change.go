@@ -26,14 +26,14 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 			err = s.checkStorable(p)
 		}
 		if err == nil {
-			err = s.checkVacant(ctx)
+			err = s.checkVacant(ctx, "")
 		}
 		if err != nil {
 			return err
 		}
 		made, err := s.client.Apply(ctx, s.Type, p.prior, p.Object, p.config)
 		if !made.Exists() {
-			mayExist = !h.Serverless && (!errors.As(err, new(plugin.Diagnostics)) || unanswered.MatchString(err.Error()))
+			mayExist = !h.Serverless && (!errors.As(err, new(plugin.Diagnostics)) || !certainlyRefused(err.Error()))
 			return cmp.Or(err, errors.New("the provider reported success, but returned no resource"))
 		}
 		mayExist = true
@@ -54,9 +54,9 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 }
 
 // checkVacant refuses to create what the dialect can tell is there already. Some creates would overwrite it, or
-// hand it back as if it were new.
-func (s *session) checkVacant(ctx context.Context) error {
-	if s.Rules.Predict == nil {
+// hand it back as if it were new. Leaving is the name of a resource that is to be deleted first.
+func (s *session) checkVacant(ctx context.Context, leaving string) error {
+	if s.Rules.Predict == nil || s.Rules.Overwrites {
 		return nil
 	}
 	id := s.Rules.Predict(s.Call)
@@ -64,11 +64,11 @@ func (s *session) checkVacant(ctx context.Context) error {
 		return nil
 	}
 	found, err := s.adopt(ctx, id, cty.NilVal)
-	if found.Exists() {
+	if found.Exists() && (leaving == "" || s.nameOf(found) != leaving) {
 		return fmt.Errorf("%q already exists: ask for another, or take it over with the annotation %s=%q", id, crossplane.AnnotationExternalName, s.nameOf(found))
 	}
-	if errors.As(err, new(refusedImport)) {
-		return nil // Providers have many words for "missing".
+	if cannotSeek(err) {
+		return nil
 	}
 	return err
 }

@@ -93,8 +93,20 @@ func (s *session) see(object plugin.Object) tfschema.Values {
 	return state
 }
 
-// refresh returns the resource as it is now, starting from its stored state, or else from an import.
+// errUnsought is for a resource that cannot be looked for, but that under its name cannot be made twice either.
+var errUnsought = errors.New("the resource cannot be looked for")
+
+// refresh is seek for a caller that may go on to create what cannot be looked for.
 func (s *session) refresh(ctx context.Context) (plugin.Object, error) {
+	found, err := s.seek(ctx)
+	if errors.Is(err, errUnsought) {
+		return found, nil // The create will say what is missing, or that the name is taken.
+	}
+	return found, err
+}
+
+// seek returns the resource as it is now, starting from its stored state, or else from an import.
+func (s *session) seek(ctx context.Context) (plugin.Object, error) {
 	known, err := s.load(ctx)
 	switch {
 	case err != nil:
@@ -107,12 +119,11 @@ func (s *session) refresh(ctx context.Context) (plugin.Object, error) {
 	naming := s.Rules.Naming
 	id, complete := s.id()
 	if !complete && naming.ByUser && !s.Deleting {
-		return plugin.Object{}, nil // The create will say what is missing, or that the name is taken.
+		return plugin.Object{}, errUnsought
 	}
 	found, err := s.adopt(ctx, id, cty.NilVal)
-	var refusal refusedImport
-	if errors.As(err, &refusal) && naming.ByUser && !s.Serverless && !s.Deleting && !s.ReadOnly && (naming.IDFormat == "" || noImport.MatchString(err.Error())) {
-		return plugin.Object{}, nil // It cannot be looked for, but under its name it cannot be made twice either.
+	if cannotSeek(err) && naming.ByUser && !s.Serverless && !s.Deleting && !s.ReadOnly && (naming.IDFormat == "" || noImport.MatchString(err.Error())) {
+		return plugin.Object{}, errUnsought
 	}
 	return found, err
 }

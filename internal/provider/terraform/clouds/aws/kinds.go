@@ -24,6 +24,7 @@ func (aws) Adjust(kind *dialect.Kind) {
 		special(kind)
 	}
 	adjustImport(kind)
+	adjustSetting(kind)
 	adjustRegion(kind)
 	if tags := kind.Schema.Field("tags"); tags != nil && tags.IsArgument() && tags.ValueType() == cty.Map(cty.String) {
 		kind.Prepare = addTags
