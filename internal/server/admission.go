@@ -18,7 +18,6 @@ import (
 	kubeadmission "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/warning"
-	"k8s.io/utils/ptr"
 
 	"github.com/monoplane/monoplane/internal/admission"
 )
@@ -121,10 +120,7 @@ func propagation(options runtime.Object) *metav1.DeletionPropagation {
 	if !ok || deletion == nil {
 		return nil
 	}
-	if ptr.Deref(deletion.OrphanDependents, false) { //nolint:staticcheck // Clients may still send it.
-		return ptr.To(metav1.DeletePropagationOrphan)
-	}
-	return deletion.PropagationPolicy
+	return admission.Propagation(deletion)
 }
 
 const backdating = 3 * time.Second
