@@ -66,3 +66,11 @@ func (all Reviewers) Review(ctx context.Context, request Request) ([]string, err
 	}
 	return warnings, nil
 }
+
+// Propagation returns the policy that a deletion chose, or nil.
+func Propagation(options *metav1.DeleteOptions) *metav1.DeletionPropagation {
+	if orphan := options.OrphanDependents; orphan != nil && *orphan { //nolint:staticcheck // Clients may still send it.
+		return new(metav1.DeletePropagationOrphan)
+	}
+	return options.PropagationPolicy
+}

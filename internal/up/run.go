@@ -3,15 +3,10 @@ package up
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
-	"slices"
-	"strings"
-	"time"
-)
 
-var errForced = errors.New("forced to stop")
+	"github.com/monoplane/monoplane/internal/shutdown"
+)
 
 // Run runs a control plane until a signal comes, and calls ready with its URL once it serves.
 // After a second signal it returns without waiting for anything: the process must then exit,
@@ -34,10 +29,10 @@ func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready f
 		select {
 		case <-started: // Its error, if any, is that it was cut short.
 		case <-signals:
-			return errForced
+			return shutdown.ErrForced
 		}
 	}
-	return errors.Join(err, c.shutDown(signals, options.Plane.Logger))
+	return errors.Join(err, shutdown.Await(c.stop, c.externalChanges, signals, options.Plane.Logger))
 }
 
 func (c *controlPlane) serve(signals <-chan os.Signal, ready func(url string) error) error {
@@ -49,32 +44,5 @@ func (c *controlPlane) serve(signals <-chan os.Signal, ready func(url string) er
 		return nil
 	case err := <-c.server.Failed():
 		return err
-	}
-}
-
-// shutDown stops the control plane, and says which external changes hold it up.
-func (c *controlPlane) shutDown(force <-chan os.Signal, logger *slog.Logger) error {
-	stopped := make(chan error, 1)
-	go func() { stopped <- c.stop() }()
-	ticker := time.NewTicker(250 * time.Millisecond)
-	defer ticker.Stop()
-	var reported []string
-	for {
-		select {
-		case err := <-stopped:
-			return err
-		case <-force:
-			if changes := c.externalChanges(); len(changes) > 0 {
-				return fmt.Errorf("%w in the middle of: %s", errForced, strings.Join(changes, "; "))
-			}
-			return errForced
-		case <-ticker.C:
-			for _, change := range c.externalChanges() {
-				if !slices.Contains(reported, change) {
-					reported = append(reported, change)
-					logger.Warn("Waiting for an external change to finish; press Ctrl-C again to stop at once", "change", change)
-				}
-			}
-		}
 	}
 }
