@@ -2,6 +2,7 @@ package xpkg
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,7 +19,7 @@ import (
 // A Client reads packages. It is safe for concurrent use, and several processes may share its cache folder.
 type Client struct {
 	cache     cache
-	transport http.RoundTripper
+	transport guard
 	cloud     *credentials.Cloud
 }
 
@@ -29,6 +30,11 @@ func NewClient(cacheDir string) *Client {
 		transport: guard{next: remote.DefaultTransport, patience: time.Minute},
 		cloud:     credentials.NewCloud(http.DefaultTransport),
 	}
+}
+
+// SkipTLSVerification makes the client accept any certificate of a registry. Call it before anything else.
+func (c *Client) SkipTLSVerification() {
+	c.transport.next = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
 }
 
 // Resolve returns the digest that a tag has at the registry now, and remembers it for Pull. A digest resolves to itself.
@@ -98,6 +104,12 @@ func (c *Client) Remote(ctx context.Context, source Source, talk func(name.Refer
 	}
 	keychain, err := credentials.NewKeychain(source.PullSecrets, c.cloud)
 	if err != nil {
+		return err
+	}
+	if source.Offline {
+		if err = talk(reference, remote.WithContext(ctx), remote.WithTransport(unplugged{})); errors.Is(err, ErrNotCached) {
+			return ErrNotCached
+		}
 		return err
 	}
 	err = talk(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(keychain), remote.WithTransport(c.transport), remote.WithUserAgent("monoplane"))

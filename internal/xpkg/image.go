@@ -22,6 +22,9 @@ const (
 	maxIndexDepth   = 4
 )
 
+// ErrNotPackage is the error for an image with no StreamFile.
+var ErrNotPackage = errors.New("the image has no " + StreamFile + ", so it is not a package: build it with 'monoplane xpkg build'")
+
 // An image is the manifest for one platform.
 type image struct {
 	v1.Manifest
@@ -134,7 +137,7 @@ func (v *visitor) stream() (v1.Hash, []byte, error) {
 	}
 	stream, err := layer.ReadFile(v.ctx, v.layers(base), StreamFile, MaxStreamSize)
 	if errors.Is(err, layer.ErrNoFile) {
-		err = fmt.Errorf("the image has no %s, so it is not a package: build it with 'monoplane xpkg build'", StreamFile)
+		err = ErrNotPackage
 	}
 	return digest, stream, err
 }

@@ -19,6 +19,8 @@ type Source struct {
 	Reference string
 	// PullSecrets each hold the .dockerconfigjson or the .dockercfg of a Secret. They come before the machine's own credentials.
 	PullSecrets [][]byte
+	// Offline makes a call fail with ErrNotCached where it would make a request.
+	Offline bool
 }
 
 // ParseReference reads a reference. The registry defaults to DefaultRegistry, and the tag to latest.

@@ -2,11 +2,19 @@ package xpkg
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 )
+
+// ErrNotCached is the error for an offline source of which the cache lacks something.
+var ErrNotCached = errors.New("it is not in the cache, and the pull policy is Never")
+
+type unplugged struct{}
+
+func (unplugged) RoundTrip(*http.Request) (*http.Response, error) { return nil, ErrNotCached }
 
 // A guard keeps requests, redirects and token exchanges off plain HTTP, and gives up on a server that falls silent.
 type guard struct {

@@ -1,0 +1,4 @@
+apiVersion: meta.pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: "PACKAGE-NAME"

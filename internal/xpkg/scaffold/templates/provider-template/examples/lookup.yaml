@@ -1,0 +1,8 @@
+apiVersion: PACKAGE-NAME.example.org/v1alpha1
+kind: Lookup
+metadata:
+  name: local
+  namespace: default
+spec:
+  forProvider:
+    host: localhost
