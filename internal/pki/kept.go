@@ -42,11 +42,11 @@ func renew(name string, key crypto.Signer, encodedKey []byte, now time.Time) (*A
 	return &Authority{certificate: certificate, key: key}, Pair{Certificate: encodeCertificate(signed), Key: encodedKey}, err
 }
 
-// Server issues a certificate for serving under one name, and for nothing else.
-func (a *Authority) Server(name string, now time.Time) (Pair, error) {
+// Server issues a certificate for serving under a name and its aliases, and for nothing else.
+func (a *Authority) Server(name string, now time.Time, aliases ...string) (Pair, error) {
 	return a.issue(&x509.Certificate{
 		Subject:     pkix.Name{Organization: []string{"Monoplane"}},
-		DNSNames:    []string{name},
+		DNSNames:    append([]string{name}, aliases...),
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, now, now.Add(Lifetime))
 }

@@ -1,7 +1,7 @@
-// Package trust keeps the certificates by which the plane and its functions know each other.
+// Package trust keeps the certificates by which the plane, its functions and its packaged providers know each other.
 //
 // They are Secrets in the plane's namespace, signed by an authority that signs nothing else. The controller of
-// Functions calls Issue; whoever calls a function gets what it needs from Target.
+// Functions calls Issue, and that of packages' programs IssueTo; whoever calls a function gets what it needs from Target.
 package trust
 
 import (
@@ -10,6 +10,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ const (
 	authoritySecret = "function-authority"
 	clientSecret    = "function-client"
 	authorityKey    = "ca.crt"
+	// crossplaneAuthority is the Secret from which a plane that takes over copies its authority.
+	crossplaneAuthority = "crossplane-root-ca"
 	// labelCertificate marks the Secrets that are this package's to overwrite. Unlike an owner, it survives a restore.
 	labelCertificate = "monoplane.dev/certificate"
 )
@@ -41,6 +44,9 @@ type Store struct {
 
 // ServerSecret names the Secret whose files a function serves.
 func ServerSecret(function string) string { return shortName(function) + "-tls-server" }
+
+// ClientSecret names the Secret that a provider calls others with.
+func ClientSecret(provider string) string { return shortName(provider) + "-tls-client" }
 
 // serverName is of one Function alone, so that no other can answer for it.
 func (s *Store) serverName(function string) string { return shortName(function) + "." + s.Namespace }
@@ -70,32 +76,104 @@ func (s *Store) Target(ctx context.Context, client *kube.Client, function, addre
 func (s *Store) Issue(ctx context.Context, client *kube.Client, function *unstructured.Unstructured, now time.Time) (replaced bool, err error) {
 	s.issuing.Lock()
 	defer s.issuing.Unlock()
+	authority, err := s.authority(ctx, client, now)
+	if err != nil {
+		return false, err
+	}
+	name := s.serverName(function.GetName())
+	return s.keep(ctx, client, ServerSecret(function.GetName()), function, serving(authority, now, name))
+}
 
-	var authority *pki.Authority
+// A Program is that of a package's active revision.
+type Program struct {
+	Package string
+	// Owner is to control the Secrets, and may be nil.
+	Owner *unstructured.Unstructured
+	// Calls says that it needs a ClientSecret too, as a provider does.
+	Calls bool
+}
+
+// IssueTo makes or renews a program's certificates, and returns a digest of the one that it serves.
+func (s *Store) IssueTo(ctx context.Context, client *kube.Client, program Program, now time.Time) (digest string, err error) {
+	s.issuing.Lock()
+	defer s.issuing.Unlock()
+	authority, err := s.authority(ctx, client, now)
+	if err != nil {
+		return "", err
+	}
+	name := s.serverName(program.Package)
+	renew := serving(authority, now, name, name+".svc")
+	_, err = s.keep(ctx, client, ServerSecret(program.Package), program.Owner, func(stored pki.Pair) (pki.Pair, []byte, error) {
+		kept, root, err := renew(stored)
+		digest = fmt.Sprintf("%.8x", sha256.Sum256(kept.Certificate))
+		return kept, root, err
+	})
+	if err == nil && program.Calls {
+		_, err = s.keep(ctx, client, ClientSecret(program.Package), program.Owner, calling(authority, now, program.Package))
+	}
+	return digest, err
+}
+
+// authority also keeps the certificate that the plane calls with.
+func (s *Store) authority(ctx context.Context, client *kube.Client, now time.Time) (authority *pki.Authority, err error) {
 	_, err = s.keep(ctx, client, authoritySecret, nil, func(stored pki.Pair) (kept pki.Pair, root []byte, err error) {
+		if len(stored.Certificate)+len(stored.Key) == 0 {
+			// The programs that Crossplane started trust only its authority.
+			inherited, err := client.GetLive(ctx, kube.SecretRef(s.Namespace, crossplaneAuthority))
+			if err != nil {
+				return kept, nil, err
+			}
+			stored = pairOf(inherited)
+		}
 		if authority, kept, err = pki.Keep("Monoplane functions", stored, now); err != nil {
 			return kept, nil, fmt.Errorf("%w; restore it, or delete it to have all certificates issued again", err)
 		}
 		return kept, kept.Certificate, nil
 	})
-	if err != nil {
-		return false, err
+	if err == nil {
+		_, err = s.keep(ctx, client, clientSecret, nil, calling(authority, now, "monoplane"))
 	}
-	_, err = s.keep(ctx, client, clientSecret, nil, func(pair pki.Pair) (_ pki.Pair, root []byte, err error) {
+	return authority, err
+}
+
+func serving(authority *pki.Authority, now time.Time, names ...string) renewal {
+	return func(pair pki.Pair) (_ pki.Pair, root []byte, err error) {
+		if !authority.Current(pair, now, names...) {
+			pair, err = authority.Server(names[0], now, names[1:]...)
+		}
+		return pair, authority.Certificate(), err
+	}
+}
+
+func calling(authority *pki.Authority, now time.Time, user string) renewal {
+	return func(pair pki.Pair) (_ pki.Pair, root []byte, err error) {
 		if !authority.Current(pair, now) {
-			pair, err = authority.Client("monoplane", nil, now, now.Add(pki.Lifetime))
+			pair, err = authority.Client(user, nil, now, now.Add(pki.Lifetime))
 		}
 		return pair, authority.Certificate(), err
-	})
-	if err != nil {
-		return false, err
 	}
-	return s.keep(ctx, client, ServerSecret(function.GetName()), function, func(pair pki.Pair) (_ pki.Pair, root []byte, err error) {
-		if name := s.serverName(function.GetName()); !authority.Current(pair, now, name) {
-			pair, err = authority.Server(name, now)
+}
+
+func pairOf(secret *unstructured.Unstructured) pki.Pair {
+	data := kube.SecretData(secret)
+	return pki.Pair{Certificate: data[corev1.TLSCertKey], Key: data[corev1.TLSPrivateKeyKey]}
+}
+
+// mayOverwrite allows the plane's own Secrets, and those that Crossplane made for the same package.
+func mayOverwrite(secret, owner *unstructured.Unstructured) error {
+	holder := ""
+	for _, reference := range secret.GetOwnerReferences() {
+		if strings.HasPrefix(reference.APIVersion, "pkg.crossplane.io/") {
+			holder = strings.TrimSuffix(reference.Kind, "Revision")
 		}
-		return pair, authority.Certificate(), err
-	})
+	}
+	switch {
+	case holder == "" && secret.GetLabels()[labelCertificate] == "":
+		return fmt.Errorf("%s is not one that the plane issued; delete it to have one issued", kube.RefOf(secret))
+	case holder != "" && owner != nil && holder != strings.TrimSuffix(owner.GetKind(), "Revision"):
+		return fmt.Errorf("%s belongs to a %s of the same name; install one of the two under another", kube.RefOf(secret), holder)
+	}
+	return nil
 }
 
 // A renewal turns a stored pair, which may be empty, into the one to store and the authority's certificate.
@@ -108,11 +186,12 @@ func (s *Store) keep(ctx context.Context, client *kube.Client, name string, owne
 	if err != nil {
 		return false, err
 	}
-	if stored != nil && stored.GetLabels()[labelCertificate] == "" {
-		return false, fmt.Errorf("%s is not one that the plane issued; delete it to have one issued", ref)
+	if stored != nil {
+		if err := mayOverwrite(stored, owner); err != nil {
+			return false, err
+		}
 	}
-	data := kube.SecretData(stored)
-	pair, root, err := renew(pki.Pair{Certificate: data[corev1.TLSCertKey], Key: data[corev1.TLSPrivateKeyKey]})
+	pair, root, err := renew(pairOf(stored))
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", ref, err)
 	}
