@@ -68,6 +68,12 @@ func (d Dir) Plugins() string { return d.join("plugins") }
 // Workspaces is the folder in which Workspaces' modules run.
 func (d Dir) Workspaces() string { return d.join("workspaces") }
 
+// Packages is the folder of pulled packages.
+func (d Dir) Packages() string { return d.join("packages") }
+
+// Logs is the folder of what the programs of packages print.
+func (d Dir) Logs() string { return d.join("logs") }
+
 // Applied is the file that remembers which manifests have been applied.
 func (d Dir) Applied() string { return d.join("applied") }
 
