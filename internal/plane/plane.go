@@ -22,6 +22,7 @@ import (
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/provider/terraform/install"
 	"github.com/monoplane/monoplane/internal/provider/workspace"
+	"github.com/monoplane/monoplane/internal/runner"
 )
 
 // Namespace is only the default of Options.Namespace, which is the one to use.
@@ -33,6 +34,8 @@ type Options struct {
 	Namespace string
 	// AddressCRD, if set, tells a CRD where in the cluster its conversion is served.
 	AddressCRD func(*extv1.CustomResourceDefinition)
+	// Runner runs the programs of packages; by default, as Deployments.
+	Runner runner.Runner
 	// PollInterval is how often an external resource is checked for drift.
 	PollInterval time.Duration
 	// LocalRoot is the absolute path of the folder to which provider local is confined.
