@@ -28,7 +28,7 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see '%s --help'", err, command.CommandPath())
 	})
-	root.AddCommand(newUp(), newController(), newKubectl(), newKubeconfig(), newKinds(), newVersion())
+	root.AddCommand(newUp(), newController(), newKubectl(), newKubeconfig(), newKinds(), newLogs(), newVersion())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
