@@ -24,6 +24,8 @@ type testPlane struct {
 	process *exec.Cmd
 	exited  chan struct{}
 	output  logBuffer
+	// cluster is set, in place of the process, for a plane that the chart installed.
+	cluster *testCluster
 }
 
 var (
@@ -35,6 +37,9 @@ var (
 // sharedPlane returns the plane that tests share, which the first of them starts.
 func sharedPlane(t testing.TB) *testPlane {
 	t.Helper()
+	if strings.HasPrefix(t.Name(), "TestCoreInACluster/") {
+		return clusterPlane(t)
+	}
 	sharedOnce.Do(func() {
 		home := filepath.Join(scratch, "shared")
 		shared = &testPlane{home: home, dataDir: filepath.Join(home, "plane")}
@@ -163,12 +168,20 @@ func (p *testPlane) localRoot() string { return filepath.Join(p.dataDir, "local"
 
 // monoplane runs a client command as the user who started the plane.
 func (p *testPlane) monoplane(args ...string) (string, error) {
+	if p.cluster != nil {
+		return runProgram(p.cluster.env(), "", binary, args...)
+	}
 	return runProgram(isolatedEnv(p.home), "", binary, args...)
 }
 
 // as returns a client with a teammate's credentials, who has no rights until roles are bound.
 func (p *testPlane) as(t testing.TB, user string, groups ...string) *testClient {
 	t.Helper()
+	if p.cluster != nil {
+		text, err := p.cluster.KubeconfigFor(user, groups...)
+		noError(t, err)
+		return clientFor(t, string(text))
+	}
 	args := []string{"kubeconfig", "--data-dir", p.dataDir, "--user", user}
 	for _, group := range groups {
 		args = append(args, "--group", group)
@@ -181,7 +194,12 @@ func (p *testPlane) as(t testing.TB, user string, groups ...string) *testClient 
 }
 
 // logs returns all that the plane has printed, over all its starts.
-func (p *testPlane) logs() string { return p.output.String() }
+func (p *testPlane) logs() string {
+	if p.cluster != nil {
+		return p.cluster.Logs("", 0)
+	}
+	return p.output.String()
+}
 
 // waitLog waits until the plane has printed the text.
 func (p *testPlane) waitLog(t testing.TB, text string) {

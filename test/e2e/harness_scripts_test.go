@@ -23,6 +23,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("XDG_DATA_HOME", filepath.Join(home, "data"))
 			env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("REPOSITORY", repository)
+			env.Vars = append(env.Vars, loopbackOnly...)
 			env.Values[scriptTest{}] = env.T()
 			return os.Mkdir(home, 0o700)
 		},

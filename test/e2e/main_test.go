@@ -7,6 +7,7 @@
 //	app := p.apply(t, ns, manifest)[0]
 //	p.waitCondition(t, app, "Ready", "True")
 //
+// For the Helm chart on a stock Kubernetes, see clusterPlane and startCluster.
 // A test that stops its plane, passes flags or counts all writes gets its own from startPlane.
 // The binary is built once, unless MONOPLANE_BINARY names one.
 package e2e
@@ -92,11 +93,16 @@ func program(t testing.TB, name string) string {
 	return path
 }
 
+// loopbackOnly sends every request for another machine to a port where nothing listens.
+var loopbackOnly = []string{"HTTPS_PROXY=http://127.0.0.1:1", "HTTP_PROXY=http://127.0.0.1:1", "AWS_EC2_METADATA_DISABLED=true"}
+
 // isolatedEnv is the environment of a user whose home is the given folder, and who has no kubeconfig.
 func isolatedEnv(home string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "KUBE")
+		return strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "KUBE") || strings.HasPrefix(entry, "DOCKER_CONFIG=") ||
+			strings.Contains(strings.ToUpper(entry), "_PROXY=")
 	})
+	env = append(env, loopbackOnly...)
 	return append(env, "HOME="+home, "XDG_DATA_HOME="+filepath.Join(home, "data"),
 		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
