@@ -109,6 +109,12 @@ func (f Found) spec() external.Fields {
 // Read returns what a provider connects with.
 func (f Found) Read(ctx context.Context, client *kube.Client) (external.Config, error) {
 	config := external.Config{Spec: f.spec(), Tenant: f.Tenant(), Namespace: f.Ref.Namespace, Secrets: map[string]map[string][]byte{}}
+	if f.Kind.Account != nil && !f.Tenant() {
+		var err error
+		if config.Account, err = f.Kind.Account(ctx); err != nil {
+			return config, err
+		}
+	}
 	for _, use := range SecretUses(f.spec(), f.Kind.Secrets, f.Ref.Namespace) {
 		value, err := use.Read(ctx, client)
 		if err != nil {

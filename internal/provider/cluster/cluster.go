@@ -35,7 +35,9 @@ var SecretKind = schema.GroupVersionKind{Version: "v1", Kind: "Secret"}
 type Cluster struct {
 	Config *rest.Config
 
-	objects   dynamic.Interface
+	objects dynamic.Interface
+	// naming reads what the cluster is known by. The plane's own cluster has one name, whichever account reaches it.
+	naming    dynamic.Interface
 	discovery rest.Interface
 	// resources holds a metav1.APIResource for each schema.GroupVersionKind that has been found.
 	resources sync.Map
@@ -57,12 +59,18 @@ func Connect(config external.Config, own *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{Config: settings, objects: objects, discovery: kinds.RESTClient()}, nil
+	naming := objects
+	if config.Account != nil && len(config.Credentials) == 0 {
+		if naming, err = dynamic.NewForConfig(own); err != nil {
+			return nil, err
+		}
+	}
+	return &Cluster{Config: settings, objects: objects, naming: naming, discovery: kinds.RESTClient()}, nil
 }
 
 // Server names the cluster by its namespace kube-system, or by its address if the user may not read that.
 func (c *Cluster) Server(ctx context.Context) (string, error) {
-	system, err := c.objects.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}).Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
+	system, err := c.naming.Resource(schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}).Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
 	if apierrors.IsForbidden(err) {
 		return "Kubernetes at " + c.Config.Host, nil
 	} else if err != nil {
@@ -84,6 +92,25 @@ func (c *Cluster) Resource(ctx context.Context, kind schema.GroupVersionKind, na
 		namespace = ""
 	}
 	return c.objects.Resource(kind.GroupVersion().WithResource(found.Name)).Namespace(namespace), found.Namespaced, nil
+}
+
+// Served returns the kind in a version that the cluster serves today: its own if it can, and also if there is none.
+func (c *Cluster) Served(ctx context.Context, kind schema.GroupVersionKind) (schema.GroupVersionKind, error) {
+	c.resources.Delete(kind)
+	if _, err := c.find(ctx, kind); !errors.Is(err, ErrNotServed) || kind.Group == "" {
+		return kind, nil // The caller meets the same error.
+	}
+	var group metav1.APIGroup
+	if err := c.discovery.Get().AbsPath("/apis", kind.Group).Do(ctx).Into(&group); err != nil && !apierrors.IsNotFound(err) {
+		return kind, err
+	}
+	for _, version := range group.Versions {
+		other := kind.GroupKind().WithVersion(version.Version)
+		if _, err := c.find(ctx, other); !errors.Is(err, ErrNotServed) {
+			return other, err
+		}
+	}
+	return kind, nil
 }
 
 func (c *Cluster) find(ctx context.Context, kind schema.GroupVersionKind) (metav1.APIResource, error) {

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -11,6 +13,8 @@ import (
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/external"
 )
+
+const tokenTimeout = 30 * time.Second
 
 func restConfig(config external.Config, own *rest.Config) (*rest.Config, error) {
 	var spec struct {
@@ -23,7 +27,7 @@ func restConfig(config external.Config, own *rest.Config) (*rest.Config, error) 
 	case spec.Identity != nil:
 		return nil, errors.New("spec.identity is not supported: put a token or a certificate in the kubeconfig")
 	case spec.Credentials.Source == resource.SourceInjectedIdentity && !config.Tenant:
-		return rest.CopyConfig(own), nil
+		return injected(config.Account, own)
 	}
 	// The parser's own error could quote a key.
 	kubeconfig, err := clientcmd.Load(config.Credentials)
@@ -35,6 +39,19 @@ func restConfig(config external.Config, own *rest.Config) (*rest.Config, error) 
 		return nil, fmt.Errorf("the kubeconfig has %s, which reaches into the host and is not for a namespaced ProviderConfig: put a token or certificate data in its place", field)
 	}
 	return clientcmd.NewNonInteractiveClientConfig(*kubeconfig, kubeconfig.CurrentContext, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+}
+
+// injected returns the way to the control plane's API server: as an account or, if that is nil, as the plane itself.
+func injected(account *external.ServiceAccount, own *rest.Config) (settings *rest.Config, err error) {
+	if account == nil {
+		return rest.CopyConfig(own), nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
+	defer cancel()
+	settings = rest.AnonymousClientConfig(own)
+	settings.Transport = own.Transport // That of the embedded server, which holds no credential.
+	settings.BearerTokenFile, err = account.TokenFile(ctx, "")
+	return settings, err
 }
 
 // hostField names a field of the kubeconfig that runs a command or reads a file, if there is one.

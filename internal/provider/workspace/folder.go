@@ -49,7 +49,7 @@ func (c *connection) open(ctx context.Context, r request, fetch bool) (*folder, 
 	if latest := (parameters{}); r.Latest != nil && r.Latest.Decode(&latest) == nil && latest.check() == nil {
 		f.parameters = latest
 	}
-	f.dir = filepath.Join(c.dir, fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{c.group, r.Namespace, r.Name, r.ExternalName}))))
+	f.dir = c.folderOf(c.group, r.Namespace, r.Name, r.ExternalName)
 	var err error
 	if f.memory, err = external.Recall[memory](r.Private); err != nil {
 		return nil, err
@@ -66,6 +66,10 @@ func (c *connection) open(ctx context.Context, r request, fetch bool) (*folder, 
 		return nil, err
 	}
 	return f, nil
+}
+
+func (h *host) folderOf(group, namespace, name, externalName string) string {
+	return filepath.Join(h.dir, fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{group, namespace, name, externalName}))))
 }
 
 func (c *connection) findProgram() (string, error) {
@@ -103,7 +107,7 @@ func (f *folder) fill(ctx context.Context, fetch bool) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(f.setEnvironment(credentials), f.setVariables()); err != nil {
+	if err := cmp.Or(f.setEnvironment(ctx, credentials), f.setVariables()); err != nil {
 		return err
 	}
 	module, err := f.module(ctx, fetch)
@@ -123,9 +127,11 @@ func (f *folder) fill(ctx context.Context, fetch bool) error {
 	return f.restoreState()
 }
 
-func (f *folder) setEnvironment(credentials map[string][]byte) error {
-	if f.env = os.Environ(); f.config.Tenant {
+func (f *folder) setEnvironment(ctx context.Context, credentials map[string][]byte) (err error) {
+	if f.config.Tenant {
 		f.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + f.dir}
+	} else if f.env, err = hostEnvironment(ctx, f.config.Account); err != nil {
+		return err
 	}
 	f.env = slices.Concat(slices.DeleteFunc(f.env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

@@ -48,13 +48,13 @@ func (d aws) Kinds() []external.Kind {
 	}}
 }
 
-func (aws) Connect(_ context.Context, config external.Config, plugin dialect.Plugin) (dialect.Account, error) {
+func (aws) Connect(ctx context.Context, config external.Config, plugin dialect.Plugin) (dialect.Account, error) {
 	var spec v1beta1.ProviderConfigSpec
 	if err := config.Spec.Decode(&spec); err != nil {
 		return nil, fmt.Errorf("cannot read spec: %w", err)
 	}
 	a := &account{plugin: plugin, settings: baseSettings(spec), tokens: map[cluster]token{}}
-	hints, err := a.signIn(config, spec.Credentials)
+	hints, err := a.signIn(ctx, config, spec.Credentials)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,7 +29,7 @@ const (
 )
 
 // signIn gives the plugin the identity to start from.
-func (a *account) signIn(config external.Config, from v1beta1.Credentials) (hints, error) {
+func (a *account) signIn(ctx context.Context, config external.Config, from v1beta1.Credentials) (hints, error) {
 	if err := credentials.CheckSource(config, from.Source, credentials.Secret); err != nil {
 		return hints{}, err
 	}
@@ -37,17 +38,27 @@ func (a *account) signIn(config external.Config, from v1beta1.Credentials) (hint
 	case credentials.Secret:
 		return a.useKeys(config)
 	case v1beta1.SourceIRSA:
+		if as := config.Account; as != nil {
+			role := as.Annotations[credentials.AWSRoleAnnotation]
+			if role == "" && as.Unusable == "" {
+				return hints{}, fmt.Errorf("the source IRSA needs the annotation %s on %s: put it in the Provider's runtime config", credentials.AWSRoleAnnotation, as)
+			}
+			return a.useWebIdentity(ctx, config, v1beta1.WebIdentity{RoleARN: role})
+		}
 		if os.Getenv(envRole) == "" || os.Getenv(envTokenFile) == "" {
 			return hints{}, errors.New("the source IRSA needs " + envRole + " and " + envTokenFile + " in the control plane's environment: " +
 				"annotate its service account with eks.amazonaws.com/role-arn, and restart it")
 		}
-		return a.useWebIdentity(config, v1beta1.WebIdentity{RoleARN: os.Getenv(envRole), RoleSessionName: os.Getenv("AWS_ROLE_SESSION_NAME")})
+		return a.useWebIdentity(ctx, config, v1beta1.WebIdentity{RoleARN: os.Getenv(envRole), RoleSessionName: os.Getenv("AWS_ROLE_SESSION_NAME")})
 	case v1beta1.SourceWebIdentity:
 		if from.WebIdentity == nil {
 			return hints{}, errors.New("spec.credentials.webIdentity is not set: give it the roleARN to assume")
 		}
-		return a.useWebIdentity(config, *from.WebIdentity)
+		return a.useWebIdentity(ctx, config, *from.WebIdentity)
 	case v1beta1.SourcePodIdentity:
+		if config.Account != nil {
+			return hints{}, errors.New("the source PodIdentity takes only the token of a pod, and a substitute for a Provider has none of its own: use IRSA")
+		}
 		if os.Getenv(envAgent) == "" {
 			return hints{}, errors.New("the source PodIdentity needs " + envAgent + " in the control plane's environment: " +
 				"make a pod identity association for its service account, and restart it")
@@ -91,9 +102,15 @@ func (a *account) useKeys(config external.Config) (hints, error) {
 }
 
 // useWebIdentity names a token's file to the plugin, which then follows its rotation.
-func (a *account) useWebIdentity(config external.Config, web v1beta1.WebIdentity) (hints, error) {
+func (a *account) useWebIdentity(ctx context.Context, config external.Config, web v1beta1.WebIdentity) (hints, error) {
 	role := tfschema.Values{"role_arn": web.RoleARN, "session_name": web.RoleSessionName, "duration": session}
 	switch from := web.TokenConfig; {
+	case config.Account != nil && (from == nil || from.Source == credentials.Filesystem && from.FS != nil && from.FS.Path == credentials.AWSProjectedToken):
+		token, err := credentials.AWSToken(ctx, config.Account)
+		if err != nil {
+			return hints{}, err
+		}
+		role["web_identity_token_file"] = token
 	case from == nil && os.Getenv(envTokenFile) != "":
 		role["web_identity_token_file"] = os.Getenv(envTokenFile)
 	case from == nil:

@@ -17,9 +17,6 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 )
 
-// projectedToken is where AKS's workload identity puts a pod's token.
-const projectedToken = "/var/run/secrets/azure/tokens/azure-identity-token"
-
 type azure struct{ config external.ConfigKind }
 
 // New returns the dialect.
@@ -42,7 +39,7 @@ type principal struct {
 	CertificatePassword string `json:"clientCertificatePassword"`
 }
 
-func (azure) Connect(_ context.Context, config external.Config, _ dialect.Plugin) (dialect.Account, error) {
+func (azure) Connect(ctx context.Context, config external.Config, _ dialect.Plugin) (dialect.Account, error) {
 	var spec v1beta1.ProviderConfigSpec
 	if err := config.Spec.Decode(&spec); err != nil {
 		return nil, fmt.Errorf("cannot read spec: %w", err)
@@ -58,7 +55,14 @@ func (azure) Connect(_ context.Context, config external.Config, _ dialect.Plugin
 		arguments["use_msi"], arguments["msi_endpoint"] = true, spec.MSIEndpoint
 		env["ARM_MSI_ENDPOINT"] = os.Getenv("ARM_MSI_ENDPOINT") // The bridge would point it nowhere.
 	case v1beta1.SourceOIDCTokenFile:
-		arguments["use_oidc"], arguments["oidc_token_file_path"] = true, cmp.Or(spec.OIDCTokenFilePath, os.Getenv("AZURE_FEDERATED_TOKEN_FILE"), projectedToken)
+		arguments["use_oidc"], arguments["oidc_token_file_path"] = true, cmp.Or(spec.OIDCTokenFilePath, os.Getenv("AZURE_FEDERATED_TOKEN_FILE"), credentials.AzureProjectedToken)
+		if config.Account != nil && (spec.OIDCTokenFilePath == "" || spec.OIDCTokenFilePath == credentials.AzureProjectedToken) {
+			token, err := credentials.AzureToken(ctx, config.Account)
+			if err != nil {
+				return nil, err
+			}
+			arguments["oidc_token_file_path"], who.ClientID = token, config.Account.Annotations[credentials.AzureClientAnnotation]
+		}
 	default:
 		var err error
 		if who, err = readPrincipal(config, spec.Credentials); err != nil {

@@ -29,7 +29,7 @@ func (d gcp) Config() external.ConfigKind { return d.config }
 
 func (gcp) Kinds() []external.Kind { return nil }
 
-func (gcp) Connect(_ context.Context, config external.Config, _ dialect.Plugin) (dialect.Account, error) {
+func (gcp) Connect(ctx context.Context, config external.Config, _ dialect.Plugin) (dialect.Account, error) {
 	var spec v1beta1.ProviderConfigSpec
 	if err := config.Spec.Decode(&spec); err != nil {
 		return nil, fmt.Errorf("cannot read spec: %w", err)
@@ -41,31 +41,31 @@ func (gcp) Connect(_ context.Context, config external.Config, _ dialect.Plugin) 
 	if spec.UserProjectOverride != nil {
 		settings.Arguments["user_project_override"] = *spec.UserProjectOverride
 	}
-	if err := signIn(config, spec.Credentials, &settings); err != nil {
+	if err := signIn(ctx, config, spec.Credentials, &settings); err != nil {
 		return nil, err
 	}
 	credentials.Given(settings.Arguments)
 	return credentials.Fixed{Name: "Google Cloud project " + spec.ProjectID, Plugin: settings, IDs: map[string]string{"project": spec.ProjectID}}, nil
 }
 
-func signIn(config external.Config, from v1beta1.Credentials, settings *dialect.Settings) error {
+func signIn(ctx context.Context, config external.Config, from v1beta1.Credentials, settings *dialect.Settings) error {
 	if err := credentials.CheckSource(config, from.Source, credentials.Secret, v1beta1.SourceAccessToken); err != nil {
 		return err
 	}
 	switch from.Source {
 	case string(resource.SourceInjectedIdentity):
-		settings.Ambient = true
+		return useWorkloadIdentity(ctx, config.Account, settings)
 	case v1beta1.SourceImpersonate:
 		if from.ImpersonateServiceAccount == nil || from.ImpersonateServiceAccount.Name == "" {
 			return errors.New("spec.credentials.impersonateServiceAccount.name is not set: give the account's email address")
 		}
-		settings.Ambient, settings.Arguments["impersonate_service_account"] = true, from.ImpersonateServiceAccount.Name
+		settings.Arguments["impersonate_service_account"] = from.ImpersonateServiceAccount.Name
+		return useWorkloadIdentity(ctx, config.Account, settings)
 	case v1beta1.SourceAccessToken:
 		return useToken(config, settings)
 	default:
 		return useKey(config, from, settings)
 	}
-	return nil
 }
 
 func useToken(config external.Config, settings *dialect.Settings) error {
