@@ -171,7 +171,9 @@ func (s *store) Replace(items []any, resourceVersion string) error {
 		}
 	}
 	s.watched = max(s.watched, version)
-	s.startup.succeed()
+	if s.startup.succeed() {
+		s.topics.publishKind(s.kind)
+	}
 	return nil
 }
 

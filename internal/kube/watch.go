@@ -29,11 +29,13 @@ type startup struct {
 	err     error
 }
 
-func (s *startup) succeed() {
+// succeed reports whether readers have been turned away before.
+func (s *startup) succeed() (recovered bool) {
 	s.mu.Lock()
-	s.synced, s.err = true, nil
+	recovered, s.synced, s.err = s.err != nil, true, nil
 	s.mu.Unlock()
 	s.once.Do(func() { close(s.settled) })
+	return recovered
 }
 
 func (s *startup) fail(err error) {
@@ -66,6 +68,10 @@ func (c *Client) syncedStore(ctx context.Context, kind schema.GroupVersionKind) 
 		return nil, err
 	}
 	if err := store.startup.wait(ctx); err != nil {
+		// The right to list a new kind may come a moment after the kind. The reader is woken once it has.
+		if c.tracker.follow(topic{kind: kind}); store.startup.wait(ctx) == nil {
+			return store, nil
+		}
 		return nil, fmt.Errorf("cannot list %s: %w", store.mapping.Resource.GroupResource(), err)
 	}
 	return store, nil
@@ -108,6 +114,10 @@ func (c *Client) store(ctx context.Context, kind schema.GroupVersionKind) (*stor
 func (c *connection) startWatching(store *store) {
 	ctx, cancel := context.WithCancel(c.lifetime)
 	store.stop = cancel
+	if c.draft != nil {
+		go c.draft.fill(ctx, store)
+		return
+	}
 	go func() {
 		for ctx.Err() == nil {
 			var reflecting sync.WaitGroup
@@ -147,7 +157,7 @@ func (c *connection) reflector(store *store) *cache.Reflector {
 	}
 	return cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{
 		Name:    store.kind.String(),
-		Backoff: &wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 5 * time.Second},
+		Backoff: &wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 2 * time.Second},
 	})
 }
 
