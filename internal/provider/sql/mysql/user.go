@@ -107,6 +107,11 @@ func (users) Observe(ctx context.Context, s *server, r userResource) (seen userO
 		}
 	} else if password, set := r.Secrets[passwordField]; set {
 		published.Password = password.Value
+		if password.Applied && len(r.Private) == 0 {
+			// It is being taken over from another provider, which says that it set this password.
+			memory.Stored = have.digest()
+			seen.Private = external.Remember(memory)
+		}
 		if !password.Applied || memory.Plugin || memory.Stored != have.digest() {
 			seen.Changes = external.Sensitive(passwordField)
 		}

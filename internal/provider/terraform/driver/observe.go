@@ -59,6 +59,9 @@ func (h *Handler) Observe(ctx context.Context, through external.Connection, r re
 			return nil
 		}
 		p, err := s.plan(ctx, current)
+		if err == nil && len(p.changes) > 0 && s.vouchedFor() {
+			p, err = s.assumeUnreported(ctx, p)
+		}
 		if err != nil {
 			return err
 		}
