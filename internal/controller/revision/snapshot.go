@@ -1,10 +1,13 @@
 package revision
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,12 +64,35 @@ func (s snapshot) findIn(revisions []*unstructured.Unstructured) (current *unstr
 			current = revision
 		}
 	}
+	if len(revisions) > 0 && current == nil {
+		if latest := slices.MaxFunc(revisions, func(a, b *unstructured.Unstructured) int { return cmp.Compare(numberOf(a), numberOf(b)) }); s.isIn(latest) {
+			current = latest
+		}
+	}
 	for _, revision := range revisions {
 		if revision != current {
 			highestOther = max(highestOther, numberOf(revision))
 		}
 	}
 	return current, highestOther
+}
+
+// isIn reports whether a revision holds this state under another hash, as one does that another release of Crossplane has made.
+// Older ones copied no annotations.
+func (s snapshot) isIn(revision *unstructured.Unstructured) bool {
+	labels, annotations := revision.GetLabels(), revision.GetAnnotations()
+	delete(labels, crossplane.LabelCompositionName)
+	delete(labels, crossplane.LabelCompositionHash)
+	spec, _, _ := unstructured.NestedMap(revision.Object, "spec")
+	delete(spec, "revision")
+	if !reflect.DeepEqual(spec, s.spec) || !maps.Equal(labels, s.composition.GetLabels()) {
+		return false
+	}
+	bare := s.composition.DeepCopy()
+	bare.SetAnnotations(nil)
+	unannotated, err := snapshotOf(bare)
+	return maps.Equal(annotations, s.composition.GetAnnotations()) ||
+		len(annotations) == 0 && err == nil && unannotated.hash != revision.GetLabels()[crossplane.LabelCompositionHash]
 }
 
 func (s snapshot) revision(number int64, hashDigits int) *unstructured.Unstructured {
