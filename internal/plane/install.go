@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,13 +26,12 @@ import (
 	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 	"k8s.io/client-go/util/retry"
+
+	"github.com/monoplane/monoplane/internal/custody"
+	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-const (
-	// digestAnnotation holds a hash of the CRD as it was installed. The stored CRD cannot be compared, as it has defaults.
-	digestAnnotation = "monoplane.dev/installed-digest"
-	establishTimeout = 2 * time.Minute
-)
+const establishTimeout = 2 * time.Minute
 
 func installNamespace(ctx context.Context, config *rest.Config) error {
 	client, err := coreclient.NewForConfig(config)
@@ -87,13 +88,17 @@ func writeCRD(ctx context.Context, crds extclient.CustomResourceDefinitionInterf
 	switch {
 	case apierrors.IsNotFound(err):
 		created := definition.DeepCopy()
-		metav1.SetMetaDataAnnotation(&created.ObjectMeta, digestAnnotation, digest)
+		metav1.SetMetaDataAnnotation(&created.ObjectMeta, custody.AnnotationDigest, digest)
 		return crds.Create(ctx, created, metav1.CreateOptions{})
-	case err == nil && stored.Annotations[digestAnnotation] != digest:
-		stored.Spec = definition.Spec
+	case err == nil && slices.ContainsFunc(stored.OwnerReferences, custody.IsPackages):
+		return nil, errors.New("a provider's package has it")
+	case err == nil && stored.Annotations[custody.AnnotationDigest] != digest:
+		next := definition.DeepCopy()
+		xrd.KeepStoredVersions(stored, next) // Those of Crossplane, or of a provider's package.
+		stored.Spec = next.Spec
 		stored.Labels = labels.Merge(stored.Labels, definition.Labels)
 		stored.Annotations = labels.Merge(stored.Annotations, definition.Annotations)
-		stored.Annotations[digestAnnotation] = digest
+		stored.Annotations[custody.AnnotationDigest] = digest
 		return crds.Update(ctx, stored, metav1.UpdateOptions{})
 	}
 	return stored, err

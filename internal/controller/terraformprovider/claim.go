@@ -10,7 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -72,14 +74,39 @@ func bySeniority(a, b *unstructured.Unstructured) int {
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
 }
 
+// checkCustody refuses to run while something else has the provider's configs, or a kind that the provider had.
+func (w *work) checkCustody(ctx context.Context, r *release) error {
+	labelled, err := w.labelledCRDs(ctx)
+	if i := slices.IndexFunc(labelled, custody.Taken); i >= 0 {
+		return w.checkOwner(ctx, labelled[i])
+	}
+	return cmp.Or(err, w.checkOwners(ctx, r.configNames))
+}
+
+func (w *work) checkOwners(ctx context.Context, names []string) error {
+	for _, name := range names {
+		stored, err := w.Client.Get(ctx, kube.Ref{Kind: kube.CRDKind, Name: name})
+		if err := cmp.Or(err, w.checkOwner(ctx, stored)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkOwner refuses a CRD, which may be nil, that is not this provider's.
 func (w *work) checkOwner(ctx context.Context, stored *unstructured.Unstructured) error {
 	if stored == nil {
 		return nil
 	}
 	ownerType := stored.GetLabels()[v1alpha1.LabelProviderType]
-	if ownerType == w.provider.providerType {
+	switch owner := custody.Owner(stored); {
+	case ownerType == w.provider.providerType && custody.Ours(stored):
 		return nil
+	case owner != nil || custody.Has(stored, custody.AnnotationYielded):
+		return conflictError{fmt.Errorf(`%s belongs to a Provider that runs for real: delete this, or annotate that with %s: "true" to move its resources here`,
+			kube.RefOf(stored), pkg.AnnotationBuiltIn)}
+	case ownerType == w.provider.providerType:
+		ownerType = ""
 	}
 	all, err := w.Client.List(ctx, v1alpha1.TerraformProviderGroupVersionKind, "", nil)
 	if i := slices.IndexFunc(all, func(other *unstructured.Unstructured) bool { return typeOf(other) == ownerType }); i >= 0 {

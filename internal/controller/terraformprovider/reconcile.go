@@ -9,6 +9,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/provider/terraform/install"
@@ -46,6 +47,9 @@ func (c *Controller) reconcile(ctx context.Context, pass *loop.Pass) error {
 
 // keepRunning serves the version that is loaded, whatever becomes of the one that is wanted.
 func (w *work) keepRunning(ctx context.Context) error {
+	if current := w.provider.current.Load(); current != nil && errors.As(w.checkCustody(ctx, current), new(conflictError)) {
+		w.Slowly(w.provider.halt)
+	}
 	installErr := w.reportInstall(w.install(ctx))
 	current := w.provider.current.Load()
 	if current == nil || loop.IsStale(installErr) {
@@ -131,6 +135,7 @@ func (w *work) switchTo(ctx context.Context, wanted request) error {
 	if err != nil {
 		return loop.Waiting(err)
 	}
+	w.provider.standby.Store(next)
 	if err := w.checkFit(ctx, next); err != nil {
 		return err
 	}
@@ -157,17 +162,14 @@ func (w *work) switchTo(ctx context.Context, wanted request) error {
 
 // checkFit refuses a release whose kinds are another's, or that would leave objects with no controller.
 func (w *work) checkFit(ctx context.Context, next *release) error {
-	for _, name := range next.configNames {
-		stored, err := w.Client.Get(ctx, kube.Ref{Kind: kube.CRDKind, Name: name})
-		if err := errors.Join(err, w.checkOwner(ctx, stored)); err != nil {
-			return err
-		}
+	if err := w.checkCustody(ctx, next); err != nil {
+		return err
 	}
 	owned, err := w.ownCRDs(ctx)
 	if err != nil {
 		return err
 	}
-	stranded, err := w.objectsOf(ctx, next.lacks(owned))
+	stranded, err := custody.Objects(ctx, w.Client, next.lacks(owned))
 	if err == nil && len(stranded) > 0 {
 		err = loop.Waiting(strandedError(next, stranded))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kindlist"
 	"github.com/monoplane/monoplane/internal/manifest"
@@ -57,7 +58,7 @@ func (r *release) countActive() int {
 // lacks returns those of the CRDs that the release has no kind for.
 func (r *release) lacks(definitions []*unstructured.Unstructured) []*unstructured.Unstructured {
 	return slices.DeleteFunc(slices.Clone(definitions), func(definition *unstructured.Unstructured) bool {
-		kind, found := r.Find(storedKind(definition).GroupKind())
+		kind, found := r.Find(custody.StoredKind(definition).GroupKind())
 		return found && slices.Contains(kind.CRDNames(), definition.GetName()) || slices.Contains(r.configNames, definition.GetName())
 	})
 }

@@ -8,10 +8,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/managed/config"
@@ -32,12 +32,12 @@ func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 	if err != nil {
 		return false, err
 	}
-	managed := slices.DeleteFunc(slices.Clone(owned), func(definition *unstructured.Unstructured) bool { return !isManaged(definition) })
-	users, err := w.objectsOf(ctx, managed)
+	managed := slices.DeleteFunc(slices.Clone(owned), func(definition *unstructured.Unstructured) bool { return !custody.IsManaged(definition) })
+	users, err := custody.Objects(ctx, w.Client, managed)
 	if err == nil && len(users) == 0 {
 		// With the controllers stopped, an object that slips in after this second look has nothing outside to lose.
 		w.Slowly(w.provider.halt)
-		users, err = w.objectsOf(ctx, managed)
+		users, err = custody.Objects(ctx, w.Client, managed)
 	}
 	if len(users) > 0 {
 		pass.SetCondition(crossplane.Condition{Type: "Terminating", Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonInUse,
@@ -47,7 +47,7 @@ func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 		return false, errors.Join(err, w.keepRunning(ctx))
 	}
 	// Configs go last, since the API server refuses to remove a managed kind that has just got an object.
-	for _, definition := range append(managed, slices.DeleteFunc(owned, isManaged)...) {
+	for _, definition := range append(managed, slices.DeleteFunc(owned, custody.IsManaged)...) {
 		if err := w.removeCRD(ctx, definition); err != nil {
 			return false, err
 		}
@@ -59,7 +59,7 @@ func (c *Controller) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 // removeRetired removes the empty CRDs of kinds that an earlier version had, since nothing would act on their objects.
 func (w *work) removeRetired(ctx context.Context, r *release, owned []*unstructured.Unstructured) error {
 	retired := r.lacks(owned)
-	stranded, err := w.objectsOf(ctx, retired)
+	stranded, err := custody.Objects(ctx, w.Client, retired)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func (w *work) removeCRD(ctx context.Context, definition *unstructured.Unstructu
 	if definition.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	if !isManaged(definition) {
-		configs, err := w.objectsOf(ctx, []*unstructured.Unstructured{definition})
+	if !custody.IsManaged(definition) {
+		configs, err := custody.Objects(ctx, w.Client, []*unstructured.Unstructured{definition})
 		for _, object := range configs {
 			err = errors.Join(err, config.Release(ctx, w.Client, kube.RefOf(object)))
 		}
@@ -92,40 +92,4 @@ func (w *work) removeCRD(ctx context.Context, definition *unstructured.Unstructu
 	}
 	_, err := w.Client.Delete(ctx, definition, metav1.DeletePropagationBackground)
 	return err
-}
-
-// objectsOf returns objects of the CRDs' kinds, and none only if the API server itself says so.
-func (w *work) objectsOf(ctx context.Context, definitions []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
-	var all []*unstructured.Unstructured
-	for _, definition := range definitions {
-		kind := storedKind(definition)
-		objects, err := w.Client.List(ctx, kind, "", nil)
-		if err == nil && len(objects) == 0 && len(all) == 0 {
-			objects, err = w.Client.ListLive(ctx, kind, "", 0)
-		}
-		if err != nil && !kube.IsNotServed(err) {
-			return nil, err
-		}
-		all = append(all, objects...)
-	}
-	return all, nil
-}
-
-func isManaged(definition *unstructured.Unstructured) bool {
-	categories, _, _ := unstructured.NestedStringSlice(definition.Object, "spec", "names", "categories")
-	return slices.Contains(categories, "managed")
-}
-
-func storedKind(definition *unstructured.Unstructured) schema.GroupVersionKind {
-	var kind schema.GroupVersionKind
-	kind.Group, _, _ = unstructured.NestedString(definition.Object, "spec", "group")
-	kind.Kind, _, _ = unstructured.NestedString(definition.Object, "spec", "names", "kind")
-	field, _, _ := unstructured.NestedFieldNoCopy(definition.Object, "spec", "versions")
-	versions, _ := field.([]any)
-	for _, item := range versions {
-		if version, _ := item.(map[string]any); version["storage"] == true {
-			kind.Version, _ = version["name"].(string)
-		}
-	}
-	return kind
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/crd"
 	"github.com/monoplane/monoplane/internal/provider/terraform"
@@ -23,6 +24,10 @@ const installers = 4
 
 // serve makes the CRDs that are wanted, updates those that exist, and runs their controllers.
 func (w *work) serve(ctx context.Context, r *release) error {
+	// Whoever takes a CRD from here on finds the provider running, and waits for it.
+	if err := w.checkCustody(ctx, r); err != nil {
+		return err
+	}
 	owned, err := w.ownCRDs(ctx)
 	if err != nil {
 		return err
@@ -46,6 +51,10 @@ func (w *work) serve(ctx context.Context, r *release) error {
 	for i, kind := range r.Kinds() {
 		switch served := slices.ContainsFunc(kind.CRDNames(), func(name string) bool { return exists[name] }); {
 		case served:
+			// A package may have only one of the two scopes, which are reconciled together.
+			if failures[i] = w.checkOwners(ctx, kind.CRDNames()); failures[i] != nil {
+				continue
+			}
 			// Even if its CRD cannot be updated: a config must know of all its users before it lets go.
 			if err := r.Activate(kind); err != nil {
 				failures[i], complete = fmt.Errorf("cannot serve %s: %w", kind.GroupKind(), err), false
@@ -116,6 +125,12 @@ func (w *work) fitTo(ctx context.Context, definition *extv1.CustomResourceDefini
 	return err
 }
 
+// ownCRDs leaves out those that a package has taken, which may still have the label.
 func (w *work) ownCRDs(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	labelled, err := w.labelledCRDs(ctx)
+	return slices.DeleteFunc(labelled, custody.Taken), err
+}
+
+func (w *work) labelledCRDs(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	return w.Client.List(ctx, kube.CRDKind, "", map[string]string{v1alpha1.LabelProviderType: w.provider.providerType})
 }

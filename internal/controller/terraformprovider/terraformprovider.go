@@ -22,6 +22,7 @@ import (
 	"github.com/monoplane/monoplane/internal/kindlist"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/provider/terraform"
 	"github.com/monoplane/monoplane/internal/provider/terraform/install"
 )
 
@@ -49,11 +50,13 @@ type Controller struct {
 }
 
 // A provider is what is kept in memory for a TerraformProvider that has won its kinds.
-// Others than its own passes read only its names and current.
+// Others than its own passes read only its names, current and standby.
 type provider struct {
 	name, providerType string
 	uid                types.UID
 	current            atomic.Pointer[release]
+	// standby is the release that was last loaded, whether or not it may run.
+	standby atomic.Pointer[release]
 
 	load *load
 	// cannotResume is set if the pinned version failed to load while the spec asked for another.
@@ -95,6 +98,21 @@ func (c *Controller) Activate(kind schema.GroupKind) string {
 		}
 	}
 	return ""
+}
+
+// Runs reports whether anything of the provider of a type may be running.
+func (c *Controller) Runs(providerType string) bool {
+	return slices.ContainsFunc(c.all(), func(p *provider) bool { return p.providerType == providerType && p.current.Load() != nil })
+}
+
+// Loaded returns the provider of a type, even while a package has its kinds, or nil if it is not loaded.
+func (c *Controller) Loaded(providerType string) *terraform.Release {
+	for _, p := range c.all() {
+		if standby := p.standby.Load(); standby != nil && p.providerType == providerType {
+			return standby.Release
+		}
+	}
+	return nil
 }
 
 // Kinds implements kindlist.Source.
