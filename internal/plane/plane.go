@@ -17,7 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/monoplane/monoplane/internal/catalog"
+	"github.com/monoplane/monoplane/internal/controller/handover"
 	"github.com/monoplane/monoplane/internal/controller/terraformprovider"
+	"github.com/monoplane/monoplane/internal/identity"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/provider/terraform/install"
@@ -55,6 +57,8 @@ type Plane struct {
 	// functions is shared by all that runs or checks a pipeline.
 	functions *catalog.Catalog
 	terraform *terraformprovider.Controller
+	handover  *handover.Controller
+	accounts  identity.Accounts
 	// managedChanges is shared by all providers.
 	managedChanges managed.Changes
 
