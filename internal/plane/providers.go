@@ -50,9 +50,6 @@ func providerCRDs(options Options) ([]*extv1.CustomResourceDefinition, error) {
 	var all []*extv1.CustomResourceDefinition
 	for _, provider := range providers {
 		all = append(all, crd.All(provider)...)
-		for _, shape := range provider.Companions {
-			all = append(all, crd.Companion(provider.Name, shape)...)
-		}
 	}
 	return all, err
 }

@@ -27,6 +27,9 @@ func All(provider *external.Provider) []*extv1.CustomResourceDefinition {
 	for _, kind := range provider.Kinds {
 		all = append(all, Managed(provider.Name, kind)...)
 	}
+	for _, shape := range provider.Companions {
+		all = append(all, Companion(provider.Name, shape)...)
+	}
 	return all
 }
 
