@@ -10,7 +10,7 @@ build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
 
 test:
-	scripts/install-tools gotestsum kubectl postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
+	scripts/install-tools gotestsum kubectl cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:
