@@ -29,6 +29,7 @@ func Main(args []string) int {
 		return fmt.Errorf("%w: see '%s --help'", err, command.CommandPath())
 	})
 	root.AddCommand(newUp(), newController(), newKubectl(), newKubeconfig(), newKinds(), newLogs(), newVersion())
+	root.AddCommand(newXpkg())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
