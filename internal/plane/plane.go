@@ -81,7 +81,7 @@ func New(config *rest.Config, options Options) (*Plane, error) {
 	}
 	p := &Plane{options: options, config: config, client: client, functions: catalog.New(options.Namespace), cancel: func() {}}
 	p.terraform = p.newTerraformProviders()
-	return p, nil
+	return p, p.prepareProviders()
 }
 
 // Install creates the plane's namespace and kinds, and returns once the kinds are served.
@@ -97,6 +97,9 @@ func (p *Plane) Install(ctx context.Context) error {
 		}
 	}
 	if err := installKindsRole(ctx, p.config); err != nil {
+		return err
+	}
+	if definitions, err = p.handover.Installable(ctx, definitions); err != nil {
 		return err
 	}
 	return p.installCRDs(ctx, definitions)
@@ -132,6 +135,7 @@ func (p *Plane) Stop() {
 // Close ends the plane's watches. The reviewer needs them for as long as the API server takes writes.
 func (p *Plane) Close() {
 	p.functions.Connections.Close()
+	p.accounts.Tokens.Close()
 	p.client.Close()
 }
 
