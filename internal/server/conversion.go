@@ -13,11 +13,11 @@ import (
 )
 
 // ownService resolves Monoplane's Service, which the API server does before each conversion. The address is never dialled.
-type ownService struct{ noServices }
+type ownService struct{ others Services }
 
 func (s ownService) ResolveEndpoint(namespace, name string, port int32) (*url.URL, error) {
 	if name != conversion.ServiceName || namespace != conversion.ServiceNamespace {
-		return s.noServices.ResolveEndpoint(namespace, name, port)
+		return s.others.ResolveEndpoint(namespace, name, port)
 	}
 	return &url.URL{Scheme: "https", Host: "localhost"}, nil
 }
