@@ -9,6 +9,8 @@ import (
 
 	"github.com/monoplane/monoplane/internal/controller/collection"
 	"github.com/monoplane/monoplane/internal/controller/providerconfig"
+	"github.com/monoplane/monoplane/internal/controller/rbac"
+	"github.com/monoplane/monoplane/internal/controller/standin"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/managed/crd"
@@ -55,31 +57,25 @@ func providerCRDs(options Options) ([]*extv1.CustomResourceDefinition, error) {
 }
 
 func (p *Plane) startProviders(ctx context.Context) error {
-	providers, err := builtInProviders(p.options, p.config)
-	if err != nil {
-		return err
-	}
-	var running sync.WaitGroup
-	for _, provider := range providers {
-		running.Go(func() { p.runProvider(ctx, provider) })
-		if provider.Name == kubernetes.Name {
-			collections := collection.Reconciler{
-				Collection: provider.Companions[0], Object: provider.Kinds[0].Shape, Config: provider.Config, Own: p.config, PollInterval: p.options.PollInterval,
-			}
-			running.Go(func() { collections.Run(ctx, p.client, p.options.Logger) })
-		}
-	}
-	p.stops = append(p.stops, running.Wait, p.terraform.Start(ctx, p.client))
+	p.stops = append(p.stops, p.handover.Start(ctx), p.terraform.Start(ctx, p.client),
+		standin.Start(ctx, p.client, p.options.Logger, standin.Options{Namespace: p.options.Namespace, Successor: p.successor}),
+		rbac.Start(ctx, p.client, p.options.Logger, p.options.Namespace))
 	p.changes = append(p.changes, p.managedChanges.Running)
 	return nil
 }
 
 // runProvider returns once the context has ended and the provider's external changes are recorded.
 func (p *Plane) runProvider(ctx context.Context, provider *external.Provider) {
-	provider = p.withoutMissingDisk(provider)
-	var configs sync.WaitGroup
-	defer configs.Wait()
-	configs.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
+	provider = p.equip(provider)
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() { providerconfig.Run(ctx, p.client, p.options.Logger, provider) })
+	if provider.Name == kubernetes.Name && len(provider.Companions) > 0 {
+		collections := collection.Reconciler{
+			Collection: provider.Companions[0], Object: provider.Kinds[0].Shape, Config: provider.Config, Own: p.config, PollInterval: p.options.PollInterval,
+		}
+		beside.Go(func() { collections.Run(ctx, p.client, p.options.Logger) })
+	}
 	managed.Run(ctx, p.client, p.options.Logger, provider, managed.Options{
 		Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate,
 	})
