@@ -79,3 +79,25 @@ func TestHelmClusterKindsWithARegistry(t *testing.T) {
 	p.removeAll(t, objects...)
 	remote.waitGone(t, made)
 }
+
+func TestHelmOnThePlaneItselfKeepsAReleaseWhoseSuccessorFails(t *testing.T) {
+	t.Parallel()
+	p := sharedPlane(t)
+	ns := p.namespace(t)
+	charts, _ := serveCharts(t)
+	objects := p.apply(t, "", strings.NewReplacer("NS", ns, "CHARTS", charts).Replace(`
+{apiVersion: helm.crossplane.io/v1beta1, kind: ProviderConfig, metadata: {name: NS}, spec: {credentials: {source: InjectedIdentity}}}
+---
+{apiVersion: helm.crossplane.io/v1beta1, kind: Release, metadata: {name: NS, annotations: {monoplane.dev/replace: allow}}, spec: {providerConfigRef: {name: NS},
+  forProvider: {namespace: NS, skipCreateNamespace: true, chart: {repository: "CHARTS", name: store}}}}
+`))
+	release, made := objects[1], objectRef("v1", "ConfigMap", ns, ns)
+	p.waitCondition(t, release, "Ready", "True")
+	p.patch(t, release, "{metadata: {annotations: {crossplane.io/external-name: next}}, spec: {forProvider: {chart: {version: 9.9.9}}}}")
+	p.waitCondition(t, release, "Synced", "False", "nothing is deleted", "9.9.9")
+	p.get(t, made)
+	p.patch(t, release, "spec: {forProvider: {chart: {version: 1.0.0}}}")
+	p.waitFor(t, objectRef("v1", "ConfigMap", ns, "next"), nil)
+	p.waitGone(t, made)
+	p.removeAll(t, objects...)
+}

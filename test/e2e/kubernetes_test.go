@@ -123,6 +123,40 @@ func TestKubernetesReadinessAndRefusals(t *testing.T) {
 	p.removeAll(t, objectRef("v1", "Namespace", "", ns))
 }
 
+func TestKubernetesReplacementDeletesOnlyForAnotherObjectThatCanBeMade(t *testing.T) {
+	p, remote, ns := kubernetesTenant(t)
+	object := p.apply(t, ns, tenantObject("space", "{apiVersion: v1, kind: Namespace, metadata: {name: "+ns+"-made}}", ""))[0]
+	p.waitCondition(t, object, "Ready", "True")
+	made := remote.get(t, objectRef("v1", "Namespace", "", ns+"-made"))
+
+	p.patch(t, object, "{metadata: {annotations: {monoplane.dev/replace: allow}}, spec: {forProvider: {manifest: {metadata: {namespace: other, labels: {seen: again}}}}}}")
+	remote.waitField(t, made, "again", "metadata", "labels", "seen")
+	p.patch(t, object, "spec: {forProvider: {manifest: {metadata: {name: Not_A_Name}}}}")
+	p.waitCondition(t, object, "Synced", "False", "nothing is deleted")
+	if now := remote.get(t, made); now.GetUID() != made.GetUID() || now.GetDeletionTimestamp() != nil {
+		t.Error("the namespace was deleted")
+	}
+	p.removeAll(t, object)
+}
+
+func TestKubernetesObjectIsDeletedAfterItsVersionIsRetired(t *testing.T) {
+	p, remote, ns := kubernetesTenant(t)
+	group := ns + ".example.org"
+	serve := func(old bool) {
+		remote.apply(t, "", fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: notes.%s},
+  spec: {group: %[1]s, scope: Namespaced, names: {kind: Note, plural: notes}, versions: [
+    {name: v1, served: %t, storage: false, schema: {openAPIV3Schema: {type: object}}}, {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`, group, old))
+	}
+	serve(true)
+	object := p.apply(t, ns, tenantObject("note", "{apiVersion: "+group+"/v1, kind: Note}", ""))[0]
+	p.waitCondition(t, object, "Ready", "True")
+	serve(false)
+	p.patch(t, object, pollEachSecond)
+	p.waitCondition(t, object, "Synced", "False")
+	p.removeAll(t, object)
+	remote.waitGone(t, objectRef(group+"/v2", "Note", ns, "note"))
+}
+
 func TestKubernetesClusterKindsOnThePlaneItself(t *testing.T) {
 	t.Parallel()
 	p := sharedPlane(t)

@@ -39,6 +39,13 @@ func TestWorkspaceExample(t *testing.T) {
 
 	p.patch(t, workspace, "metadata: {annotations: {monoplane.dev/replace: allow}}")
 	p.waitField(t, workspace, "Hello, anew", text...)
+	p.patch(t, workspace, "spec: {deletionPolicy: Orphan}")
+	p.removeAll(t, workspace)
+	if left, _ := filepath.Glob(filepath.Join(p.dataDir, "workspaces", "*", "module")); len(left) > 0 {
+		t.Errorf("orphaning left %v", left)
+	}
+	p.apply(t, "", providerExample(t, "workspace.md"))
+	p.waitCondition(t, workspace, "Synced", "False", "terraform_data.greeting", "monoplane.dev/replace")
 	p.removeAll(t, workspace)
 }
 

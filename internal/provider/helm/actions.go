@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v4/pkg/action"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/kube"
 	"helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
@@ -40,59 +41,89 @@ func (m memory) after(p parameters, failure error) external.Result {
 }
 
 func (releases) Create(ctx context.Context, c *cluster.Cluster, r resource) (external.Result, error) {
-	p := r.Parameters
-	actions, err := actionsIn(c, p.Namespace)
+	actions, err := actionsIn(c.Config, r.Parameters.Namespace)
 	if err != nil {
 		return external.Result{}, external.NothingCreated(err)
 	}
-	loaded, err := fetchChart(ctx, r)
-	if err != nil {
-		return external.Result{}, external.NothingCreated(err)
-	}
-	install := action.NewInstall(actions)
-	install.ReleaseName, install.Namespace, install.CreateNamespace = r.ExternalName, p.Namespace, !p.SkipCreateNamespace
-	install.Labels, install.PostRenderer, install.SkipCRDs = p.labels(), p.postRenderer(), p.SkipCRDs
-	install.TakeOwnership, install.ForceConflicts, install.WaitStrategy = p.TakeOwnership, p.SSAForceConflicts, p.waiting()
-	install.Timeout, _ = p.timeout()
-	// Replacing is for a release that was uninstalled with its history kept, but Helm would also replace a failed one.
-	last, err := lastRevision(actions, r.ExternalName)
-	if install.Replace = true; last != nil || err != nil {
-		return external.Result{}, external.NothingCreated(cmp.Or(err, driver.ErrReleaseExists))
-	}
-	_, failure := install.RunWithContext(ctx, loaded, p.Merged)
+	result := inChild(ctx, c, verbInstall, r, chartLimits)
+	failure := result.err()
 	if failure != nil {
-		taken := errors.Is(failure, driver.ErrReleaseExists) || strings.Contains(failure.Error(), "cannot reuse a name")
-		if last, err := lastRevision(actions, r.ExternalName); taken || last == nil && err == nil {
+		if last, err := lastRevision(actions, r.ExternalName); result.Untried || result.Taken || last == nil && err == nil {
 			return external.Result{}, external.NothingCreated(failure)
 		}
 	}
-	return memory{}.after(p, failure), failure
+	return memory{}.after(r.Parameters, failure), failure
+}
+
+// Rehearse implements external.Rehearser.
+func (releases) Rehearse(ctx context.Context, c *cluster.Cluster, _, successor resource) error {
+	return inChild(ctx, c, verbRehearse, successor, chartLimits).err()
 }
 
 func (releases) Update(ctx context.Context, c *cluster.Cluster, r resource, _ external.Diff) (external.Result, error) {
-	p := r.Parameters
-	remembered, wrong := external.Recall[memory](r.Private)
-	actions, err := actionsIn(c, p.Namespace)
-	if err := cmp.Or(wrong, err); err != nil {
-		return external.Result{}, err
-	}
-	loaded, err := fetchChart(ctx, r)
+	remembered, err := external.Recall[memory](r.Private)
 	if err != nil {
 		return external.Result{}, err
 	}
+	result := inChild(ctx, c, verbUpgrade, r, chartLimits)
+	if result.Untried {
+		return external.Result{}, result.err()
+	}
+	return remembered.after(r.Parameters, result.err()), result.err()
+}
+
+// do runs in the child.
+func (j job) do(ctx context.Context) outcome {
+	actions, err := actionsIn(relayed(j.Socket), j.Resource.Parameters.Namespace)
+	if err != nil {
+		return failed(err, true)
+	}
+	loaded, err := fetchChart(ctx, j.Resource)
+	if err != nil {
+		return failed(err, true)
+	}
+	if j.Verb == verbUpgrade {
+		return failed(upgrade(ctx, actions, j.Resource, loaded), false)
+	}
+	return install(ctx, actions, j.Resource, loaded, j.Verb == verbRehearse)
+}
+
+func install(ctx context.Context, actions *action.Configuration, r resource, loaded *chart.Chart, rehearsal bool) outcome {
+	p := r.Parameters
+	run := action.NewInstall(actions)
+	run.ReleaseName, run.Namespace, run.CreateNamespace = r.ExternalName, p.Namespace, !p.SkipCreateNamespace
+	run.Labels, run.PostRenderer, run.SkipCRDs = p.labels(), p.postRenderer(), p.SkipCRDs
+	run.TakeOwnership, run.ForceConflicts, run.WaitStrategy = p.TakeOwnership, p.SSAForceConflicts, p.waiting()
+	run.Timeout, _ = p.timeout()
+	// Replacing is for a release that was uninstalled with its history kept, but Helm would also replace a failed one.
+	run.Replace = true
+	if rehearsal {
+		run.DryRunStrategy, run.TakeOwnership = action.DryRunServer, true // The former release may still hold the same objects.
+	} else if last, err := lastRevision(actions, r.ExternalName); last != nil || err != nil {
+		return failed(cmp.Or(err, driver.ErrReleaseExists), true)
+	}
+	_, err := run.RunWithContext(ctx, loaded, p.Merged)
+	result := failed(err, false)
+	result.Taken = errors.Is(err, driver.ErrReleaseExists) || strings.Contains(result.Failure, "cannot reuse a name")
+	return result
+}
+
+func upgrade(ctx context.Context, actions *action.Configuration, r resource, loaded *chart.Chart) error {
+	p := r.Parameters
+	remembered, _ := external.Recall[memory](r.Private) // Update has checked it.
 	if err := settle(actions, r, remembered); err != nil {
-		return remembered.after(p, err), err
+		return err
 	}
-	upgrade := action.NewUpgrade(actions)
-	upgrade.Namespace, upgrade.ResetValues, upgrade.MaxHistory = p.Namespace, true, p.history()
-	upgrade.Labels, upgrade.PostRenderer, upgrade.SkipCRDs = p.labels(), p.postRenderer(), p.SkipCRDs
-	upgrade.TakeOwnership, upgrade.WaitStrategy = p.TakeOwnership && !remembered.OwnershipTaken, p.waiting()
-	upgrade.Timeout, _ = p.timeout()
-	if upgrade.ForceConflicts = p.SSAForceConflicts; upgrade.ForceConflicts {
-		upgrade.ServerSideApply = "true"
+	run := action.NewUpgrade(actions)
+	run.Namespace, run.ResetValues, run.MaxHistory = p.Namespace, true, p.history()
+	run.Labels, run.PostRenderer, run.SkipCRDs = p.labels(), p.postRenderer(), p.SkipCRDs
+	run.TakeOwnership, run.WaitStrategy = p.TakeOwnership && !remembered.OwnershipTaken, p.waiting()
+	run.Timeout, _ = p.timeout()
+	if run.ForceConflicts = p.SSAForceConflicts; run.ForceConflicts {
+		run.ServerSideApply = "true"
 	}
-	_, err = upgrade.RunWithContext(ctx, r.ExternalName, loaded, p.Merged)
-	return remembered.after(p, err), err
+	_, err := run.RunWithContext(ctx, r.ExternalName, loaded, p.Merged)
+	return err
 }
 
 // settle ends a revision that was cut short, and rolls a failed one back before the same input is tried again.
@@ -119,7 +150,7 @@ func settle(actions *action.Configuration, r resource, remembered memory) error 
 }
 
 func (releases) Delete(_ context.Context, c *cluster.Cluster, r resource) error {
-	actions, err := actionsIn(c, r.Parameters.Namespace)
+	actions, err := actionsIn(c.Config, r.Parameters.Namespace)
 	if err != nil {
 		return err
 	}

@@ -190,7 +190,8 @@ func newest(versions []string, wanted string) int {
 	return at
 }
 
-// checkSchemas keeps a tenant's chart from having Helm read the host's files, as a relative reference would.
+// checkSchemas keeps a tenant's chart from having Helm read the host's files, as a relative reference would, or one in a
+// schema that is fetched.
 func checkSchemas(loaded *chart.Chart) (err error) {
 	var schema any
 	if len(loaded.Schema) > 0 && json.Unmarshal(loaded.Schema, &schema) != nil {
@@ -198,8 +199,9 @@ func checkSchemas(loaded *chart.Chart) (err error) {
 	}
 	eachText(schema, "", func(key, text string) {
 		refers := slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef", "$schema"}, key)
-		if refers && !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "http://") && !strings.HasPrefix(text, "https://") {
-			err = fmt.Errorf("values.schema.json of %s refers to %q, and a namespaced Release may read no files of the host", loaded.Name(), text)
+		standard := strings.HasPrefix(text, "http://json-schema.org/") || strings.HasPrefix(text, "https://json-schema.org/")
+		if refers && !strings.HasPrefix(text, "#") && !standard {
+			err = fmt.Errorf("values.schema.json of %s refers to %q, and a namespaced Release may read no files of the host and no other schemas", loaded.Name(), text)
 		}
 	})
 	for _, dependency := range loaded.Dependencies() {

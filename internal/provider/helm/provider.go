@@ -37,13 +37,13 @@ func New(own *rest.Config) (*external.Provider, error) {
 }
 
 // actionsIn returns what Helm's actions work with. Their log is dropped, since it quotes manifests.
-func actionsIn(c *cluster.Cluster, namespace string) (*action.Configuration, error) {
-	kinds, err := discovery.NewDiscoveryClientForConfig(c.Config)
+func actionsIn(config *rest.Config, namespace string) (*action.Configuration, error) {
+	kinds, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, err
 	}
 	actions := action.NewConfiguration(action.ConfigurationSetLogger(slog.DiscardHandler))
-	return actions, actions.Init(clients{c.Config, namespace, cached.NewMemCacheClient(kinds)}, namespace, "secret")
+	return actions, actions.Init(clients{config, namespace, cached.NewMemCacheClient(kinds)}, namespace, "secret")
 }
 
 // clients is how Helm is given a cluster.

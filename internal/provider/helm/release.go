@@ -121,7 +121,7 @@ func within[T any](ctx context.Context, call func() (T, error)) (result T, err e
 
 func (releases) Observe(ctx context.Context, c *cluster.Cluster, r resource) (seen observation, err error) {
 	p := r.Parameters
-	actions, err := actionsIn(c, p.Namespace)
+	actions, err := actionsIn(c.Config, p.Namespace)
 	if err != nil {
 		return seen, err
 	}

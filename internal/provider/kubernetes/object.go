@@ -43,6 +43,14 @@ func (objects) Identity(r resource) (string, error) {
 // locate returns the client for the object, and the manifest as that client takes it.
 func locate(ctx context.Context, c *connection, r resource) (dynamic.ResourceInterface, *unstructured.Unstructured, error) {
 	manifest := r.Parameters.manifest().DeepCopy()
+	if r.Deleting {
+		// The recorded version may have been retired, while the object lives on in another.
+		kind, err := c.Served(ctx, manifest.GroupVersionKind())
+		if err != nil {
+			return nil, nil, err
+		}
+		manifest.SetGroupVersionKind(kind)
+	}
 	client, namespaced, err := c.Resource(ctx, manifest.GroupVersionKind(), manifest.GetNamespace())
 	if namespaced && manifest.GetNamespace() == "" {
 		return nil, nil, fmt.Errorf("a %s needs a namespace: set spec.forProvider.manifest.metadata.namespace", manifest.GetKind())

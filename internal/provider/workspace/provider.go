@@ -62,6 +62,7 @@ func New(options Options) ([]*external.Provider, error) {
 			},
 			Kinds: []external.Kind{{
 				Shape: shape("Workspace"), Prepare: external.Preparing(prepare), ObserveTimeout: lookTimeout, Handler: external.Typed(workspaces{}),
+				Leave: func(r external.Resource[external.Fields]) error { return shared.leave(group, r) },
 			}},
 		}
 	}

@@ -102,6 +102,17 @@ func (f *folder) plan(ctx context.Context, args []string) (changes external.Diff
 	return changes, nil
 }
 
+// Rehearse implements external.Rehearser.
+func (workspaces) Rehearse(ctx context.Context, c *connection, _, successor request) error {
+	f, err := c.open(ctx, successor, false)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	_, err = f.plan(ctx, append([]string{"-lock=false"}, f.PlanArgs...))
+	return err
+}
+
 func (workspaces) Create(ctx context.Context, c *connection, r request) (external.Result, error) {
 	return apply(ctx, c, r, nil)
 }
