@@ -6,11 +6,12 @@
 //
 // Pods share this machine's network, so each has a loopback address of its own, and must listen only there. It is in
 // $POD_IP, and in any variable that takes status.podIP. The API server, and Pods through $HTTPS_PROXY, reach
-// Services and Pods by a proxy that leads nowhere else.
+// Services and Pods by a proxy that leads nowhere else. Headless Services are also in /etc/hosts.
 package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -159,6 +160,11 @@ func (c *Cluster) KubeconfigFor(user string, groups ...string) ([]byte, error) {
 		AuthInfos: map[string]*api.AuthInfo{"test": {ClientCertificateData: pair.Certificate, ClientKeyData: pair.Key}},
 		Contexts:  map[string]*api.Context{"test": {Cluster: "test", AuthInfo: "test"}}, CurrentContext: "test",
 	})
+}
+
+// FrontProxy returns the certificate with which the API server calls an aggregated API.
+func (c *Cluster) FrontProxy() (tls.Certificate, error) {
+	return tls.LoadX509KeyPair(c.path("front.crt"), c.path("front.key"))
 }
 
 func (c *Cluster) startAPIServer(ctx context.Context, program, database string, client kubernetes.Interface) error {

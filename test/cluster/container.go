@@ -76,7 +76,7 @@ func (p *pod) sandbox(ctx context.Context) ([]string, error) {
 	args := slices.Concat([]string{
 		"--unshare-user", "--unshare-pid", "--unshare-uts", "--as-pid-1", "--die-with-parent", "--clearenv", "--info-fd", "3", "--cap-drop", "ALL",
 		"--hostname", p.spec.Name, "--uid", strconv.FormatInt(*user, 10), "--chdir", cmp.Or(p.container.WorkingDir, image.dir, "/"),
-	}, image.mounts, []string{"--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"}, mounts)
+	}, image.mounts, []string{"--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"}, p.names, mounts)
 	if ptr.Deref(security.ReadOnlyRootFilesystem, false) {
 		args = append(args, "--remount-ro", "/")
 	}

@@ -27,6 +27,9 @@ type kubelet struct {
 	client                   kubernetes.Interface
 	dir, bubblewrap, apiPort string
 
+	// names are the mounts through which Pods look up names.
+	names []string
+
 	mu       sync.Mutex
 	pods     map[types.UID]*pod
 	programs map[string]string
@@ -45,6 +48,9 @@ func (k *kubelet) start(ctx context.Context, caches informers.SharedInformerFact
 		running.Wait()
 	}
 	if _, err := k.client.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: nodeName}}, metav1.CreateOptions{}); err != nil {
+		return stop, err
+	}
+	if k.names, err = k.keepHosts(caches, k.dir); err != nil {
 		return stop, err
 	}
 	notice := func(object any, gone bool) {

@@ -57,7 +57,7 @@ func newNetwork(ctx context.Context, caches informers.SharedInformerFactory, soc
 }
 
 // NewAddress returns an address for an endpoint, and the one on loopback to which it leads.
-func (n *network) NewAddress() (reported, real string) {
+func (n *network) NewAddress() (reported, listening string) {
 	reported = n.block + strconv.Itoa(int(n.last.Add(1)))
 	return reported, onLoopback(reported)
 }
