@@ -50,7 +50,9 @@ func (r *replica) readdressCRDs(ctx context.Context) error {
 		return err
 	}
 	crds := client.CustomResourceDefinitions()
-	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) { return crds.List(ctx, options) })
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return crds.List(ctx, options)
+	})
 	pages.PageSize, pages.PageBufferSize = crdsInAPage, 1
 	return pages.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
 		crd, ok := object.(*extv1.CustomResourceDefinition)

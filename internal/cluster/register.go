@@ -82,7 +82,9 @@ func (g *registrar) registerWebhooks(ctx context.Context) error {
 	for _, wanted := range webhook.Configurations(registration.WebhookClientConfig{CABundle: bundle, Service: &registration.ServiceReference{
 		Namespace: namespace, Name: serviceName, Port: new(int32(servicePort)), Path: new(webhook.Path),
 	}}, namespace, g.account) {
-		if err := ensure(ctx, client, &wanted, g.owners, func(c *registration.ValidatingWebhookConfiguration) *[]registration.ValidatingWebhook { return &c.Webhooks }); err != nil {
+		if err := ensure(ctx, client, &wanted, g.owners, func(c *registration.ValidatingWebhookConfiguration) *[]registration.ValidatingWebhook {
+			return &c.Webhooks
+		}); err != nil {
 			return fmt.Errorf("cannot write the ValidatingWebhookConfiguration %s: %w", wanted.Name, err)
 		}
 	}

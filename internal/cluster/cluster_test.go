@@ -1,0 +1,86 @@
+package cluster
+
+import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	registration "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/api"
+	"github.com/monoplane/monoplane/internal/admission"
+	"github.com/monoplane/monoplane/internal/cluster/webhook"
+	"github.com/monoplane/monoplane/internal/plane"
+)
+
+// idleReplica makes no request.
+func idleReplica(t *testing.T) *replica {
+	t.Helper()
+	r, err := newReplica(Options{
+		Config: &rest.Config{Host: "127.0.0.1:1"}, CacheDir: t.TempDir(), Plane: plane.Options{Namespace: "example", Logger: slog.New(slog.DiscardHandler)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(r.plane.Close)
+	return r
+}
+
+func TestTheWebhooksHaveARuleForEachKindThatAReviewerNames(t *testing.T) {
+	crds, err := api.CRDs()
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := webhook.Configurations(registration.WebhookClientConfig{}, "example", "")[0].Webhooks[0].Rules
+	reviewers, _ := idleReplica(t).plane.Reviewer().(admission.Reviewers)
+	// This one goes by the request's options, in any kind.
+	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool { _, claims := r.(admission.Claims); return claims })
+	for _, crd := range crds {
+		for _, operation := range []admissionv1.Operation{admissionv1.Create, admissionv1.Update, admissionv1.Delete} {
+			sent := slices.ContainsFunc(rules, func(rule registration.RuleWithOperations) bool {
+				return rule.APIGroups[0] == crd.Spec.Group && slices.Contains([]string{"*", crd.Spec.Names.Plural}, rule.Resources[0]) &&
+					slices.Contains(rule.Operations, registration.OperationType(operation))
+			})
+			if wanted := reviewers.Concerns(schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}, operation, nil); sent != wanted {
+				t.Errorf("%s of %s: sent to the webhook is %t, and of concern to a reviewer is %t", operation, crd.Name, sent, wanted)
+			}
+		}
+	}
+}
+
+func TestTheChartGrantsEachAPIService(t *testing.T) {
+	roles, err := os.ReadFile("../../charts/monoplane/templates/rbac.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, endpoint := range idleReplica(t).endpoints {
+		if name := endpoint.Resource.Version + "." + endpoint.Resource.Group; !strings.Contains(string(roles), name) {
+			t.Errorf("the chart's roles do not name the APIService %s", name)
+		}
+	}
+}
+
+func TestMalformedReviewsAreRefused(t *testing.T) {
+	handler := webhook.Handler(admission.Reviewers{})
+	for body, want := range map[string]string{
+		``:                                   "want an AdmissionReview",
+		`{}`:                                 "want an AdmissionReview",
+		strings.Repeat(" ", 9<<20):           "at most 8 MiB",
+		`{"request":{"operation":"DELETE"}}`: "do not fit its operation",
+		`{"request":{"operation":"CREATE","object":[1]}}`: `"allowed":false`,
+		`{"request":{"operation":"CREATE","object":{}}}`:  `"allowed":true`,
+	} {
+		answer := httptest.NewRecorder()
+		handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, webhook.Path, strings.NewReader(body)))
+		if !strings.Contains(answer.Body.String(), want) {
+			t.Errorf("%.60q: got %s, want %s", body, answer.Body, want)
+		}
+	}
+}
