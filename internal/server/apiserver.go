@@ -98,7 +98,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 	}
 	shared.generic.Authentication.Authenticator = authenticate(shared.generic.Authentication, api.own.BearerToken)
 
-	services := noServices{}
+	services := s.options.Services
 	var initializers []kubeadmission.PluginInitializer
 	config.builtIn, initializers, err = controlplane.CreateConfig(options, shared.generic, shared.informers, nil, shared.storage, services, nil)
 	if err != nil {
@@ -109,7 +109,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 
 	const servers = 1
 	credentials := webhook.NewDefaultAuthenticationInfoResolverWrapper(config.builtIn.ProxyTransport, nil, api.loopback, shared.generic.TracerProvider)
-	config.custom, err = controlplane.CreateAPIExtensionsConfig(*shared.generic, shared.informers, initializers, options, servers, ownService{}, api.withOwnConversion(credentials))
+	config.custom, err = controlplane.CreateAPIExtensionsConfig(*shared.generic, shared.informers, initializers, options, servers, ownService{services}, api.withOwnConversion(credentials))
 	if err != nil {
 		return config, err
 	}

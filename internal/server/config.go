@@ -2,9 +2,7 @@ package server
 
 import (
 	"errors"
-	"fmt"
 	"net"
-	"net/url"
 	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
@@ -168,11 +166,4 @@ func configureStorage(o options.CompletedOptions, generic *genericserver.Config,
 	}
 	factory.StorageConfig.StorageObjectCountTracker = generic.StorageObjectCountTracker
 	return factory, o.Etcd.ApplyWithStorageFactoryTo(factory, generic)
-}
-
-// noServices explains why a webhook or an aggregated API that is addressed by Service cannot be reached.
-type noServices struct{}
-
-func (noServices) ResolveEndpoint(namespace, name string, _ int32) (*url.URL, error) {
-	return nil, fmt.Errorf("this plane has no Services, so it cannot reach %s/%s: give a url instead", namespace, name)
 }

@@ -42,6 +42,8 @@ type Options struct {
 	Port int
 	// Metrics are served at /metrics, together with the API server's own.
 	Metrics prometheus.Gatherer
+	// Services says where a webhook that is addressed by Service answers. It may be nil.
+	Services Services
 	// Clock dates and renews certificates.
 	Clock clock.WithTicker
 	// Logger takes the server's own messages, and Libraries those of etcd.
