@@ -34,7 +34,9 @@ const AWSCredentials = "[default]\naws_access_key_id = dummy\naws_secret_access_
 // AWS is moto, behind a server that notes each request.
 type AWS struct {
 	// URL is the endpoint of every service.
-	URL  string
+	URL string
+	// PID is moto's process.
+	PID  int
 	moto *url.URL
 
 	mu       sync.Mutex
@@ -44,8 +46,12 @@ type AWS struct {
 // StartAWS runs the moto that the program moto_server belongs to, with an empty account, for as long as the test lasts.
 func StartAWS(t testing.TB, proxy *Proxy, program string) *AWS {
 	t.Helper()
-	a := &AWS{moto: startMoto(t, proxy, program)}
+	a := &AWS{}
+	a.moto, a.PID = startMoto(t, proxy, program)
+	connections := &http.Transport{MaxIdleConnsPerHost: 64}
+	t.Cleanup(connections.CloseIdleConnections)
 	forward := &httputil.ReverseProxy{
+		Transport:      connections,
 		Rewrite:        func(r *httputil.ProxyRequest) { r.SetURL(a.moto) },
 		ModifyResponse: a.canonicalQueueURLs,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
@@ -82,7 +88,7 @@ var launcher string
 
 var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
-func startMoto(t testing.TB, proxy *Proxy, program string) *url.URL {
+func startMoto(t testing.TB, proxy *Proxy, program string) (address *url.URL, pid int) {
 	t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
 	moto := exec.CommandContext(ctx, filepath.Join(filepath.Dir(program), "python3"), "-I", "-c", launcher)
@@ -102,13 +108,13 @@ func startMoto(t testing.TB, proxy *Proxy, program string) *url.URL {
 	var printed strings.Builder
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if match := listening.FindStringSubmatch(lines.Text()); match != nil {
-			go func() { _, _ = io.Copy(io.Discard, output) }() // A line for each request.
-			return &url.URL{Scheme: "http", Host: strings.TrimPrefix(match[1], "http://")}
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			return &url.URL{Scheme: "http", Host: strings.TrimPrefix(match[1], "http://")}, moto.Process.Pid
 		}
 		printed.WriteString(lines.Text() + "\n")
 	}
 	t.Fatalf("moto ended while starting:\n%s", &printed)
-	return nil
+	return nil, 0
 }
 
 func (a *AWS) note(r *http.Request) {

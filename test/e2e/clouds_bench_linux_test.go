@@ -1,12 +1,9 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -68,8 +65,19 @@ func BenchmarkAWS(b *testing.B) {
 	writes := len(aws.Writes())
 
 	var looking, planning time.Duration
+	plane := p.process.Process.Pid
+	working := map[string][]int{"plane": {plane}, "plugins": childrenOf(b, plane), "moto": {aws.PID}}
+	perLook := map[string]float64{}
+	tally := func(sign float64) {
+		perLook["requests/look"] += sign * float64(len(aws.Requests()))
+		for name, pids := range working {
+			perLook[name+"-cpu-ms/look"] += sign * cpuSeconds(b, pids...) * 1000
+		}
+	}
 	for b.Loop() {
+		tally(-1)
 		looking += timeLooks(b, p, objects)
+		tally(+1)
 		planning += tofu("plan", "-detailed-exitcode")
 	}
 	if more := aws.Writes()[writes:]; len(more) > 0 {
@@ -79,10 +87,12 @@ func BenchmarkAWS(b *testing.B) {
 	b.ReportMetric(looking.Seconds()/float64(b.N), "s/look")
 	b.ReportMetric(planning.Seconds()/float64(b.N), "s/tofu-plan")
 	b.ReportMetric(planning.Seconds()/looking.Seconds(), "times-faster")
-	plane := strconv.Itoa(p.process.Process.Pid)
-	b.ReportMetric(statusMiB(b, plane, "VmRSS"), "plane-MiB")
-	b.ReportMetric(statusMiB(b, plane, "VmHWM"), "plane-peak-MiB")
-	b.ReportMetric(childrenMiB(b, plane), "plugins-MiB")
+	for unit, total := range perLook {
+		b.ReportMetric(total/float64(b.N), unit)
+	}
+	b.ReportMetric(statusMiB(b, "VmRSS", plane), "plane-MiB")
+	b.ReportMetric(statusMiB(b, "VmHWM", plane), "plane-peak-MiB")
+	b.ReportMetric(statusMiB(b, "VmRSS", childrenOf(b, plane)...), "plugins-MiB")
 }
 
 // prepareTofu creates the four resources, and returns a function that times a command.
@@ -107,7 +117,9 @@ func timeLooks(b *testing.B, p cloudPlane, objects []*unstructured.Unstructured)
 	token := time.Now().Format(time.RFC3339Nano)
 	var looks sync.WaitGroup
 	for _, object := range objects {
-		changes, err := p.resource(b, object).Watch(b.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(patience.Seconds()))})
+		changes, err := p.resource(b, object).Watch(b.Context(), metav1.ListOptions{
+			ResourceVersion: p.get(b, object).GetResourceVersion(), TimeoutSeconds: new(int64(patience.Seconds())),
+		})
 		noError(b, err)
 		looks.Go(func() {
 			defer changes.Stop()
@@ -126,24 +138,4 @@ func timeLooks(b *testing.B, p cloudPlane, objects []*unstructured.Unstructured)
 	}
 	looks.Wait()
 	return time.Since(start)
-}
-
-func statusMiB(b *testing.B, pid, field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%s/status", pid))
-	noError(b, err)
-	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)
-	noError(b, err)
-	return kibibytes / 1024
-}
-
-func childrenMiB(b *testing.B, pid string) (total float64) {
-	processes, err := filepath.Glob("/proc/[0-9]*/status")
-	noError(b, err)
-	for _, process := range processes {
-		// A process may have ended since.
-		if status, err := os.ReadFile(process); err == nil && strings.Contains(string(status), "\nPPid:\t"+pid+"\n") {
-			total += statusMiB(b, filepath.Base(filepath.Dir(process)), "VmRSS")
-		}
-	}
-	return total
 }

@@ -254,12 +254,6 @@ func TestUpServesMetrics(t *testing.T) {
 	}
 }
 
-func BenchmarkUpStart(b *testing.B) {
-	for b.Loop() {
-		startPlane(b).kill()
-	}
-}
-
 func BenchmarkUpStop(b *testing.B) {
 	p := newPlane(b)
 	for b.Loop() {
