@@ -151,6 +151,27 @@ spec:
           status:
             description: What answers for the Function, and whether it is well.
             properties:
+              activeRevision:
+                description: The name of the revision in use. It is an earlier one
+                  while the current one is refused, or awaits activation.
+                type: string
+              appliedImageConfigRefs:
+                description: The ImageConfigs that had a say in the pull.
+                items:
+                  description: An ImageConfigReference says that an ImageConfig was
+                    used.
+                  properties:
+                    name:
+                      description: The ImageConfig's name.
+                      type: string
+                    reason:
+                      description: What it was used for.
+                      type: string
+                  required:
+                  - name
+                  - reason
+                  type: object
+                type: array
               builtIn:
                 description: The built-in function that stands in for the package.
                 type: string
@@ -193,7 +214,8 @@ spec:
                 description: The value of spec.package that this status describes.
                 type: string
               currentRevision:
-                description: The name of the revision in use, if the package was pulled.
+                description: The name of the revision that spec.package stands for,
+                  if the package was pulled.
                 type: string
               endpoint:
                 description: Where the running function is called.
@@ -346,6 +368,27 @@ spec:
           status:
             description: What answers for the Function, and whether it is well.
             properties:
+              activeRevision:
+                description: The name of the revision in use. It is an earlier one
+                  while the current one is refused, or awaits activation.
+                type: string
+              appliedImageConfigRefs:
+                description: The ImageConfigs that had a say in the pull.
+                items:
+                  description: An ImageConfigReference says that an ImageConfig was
+                    used.
+                  properties:
+                    name:
+                      description: The ImageConfig's name.
+                      type: string
+                    reason:
+                      description: What it was used for.
+                      type: string
+                  required:
+                  - name
+                  - reason
+                  type: object
+                type: array
               builtIn:
                 description: The built-in function that stands in for the package.
                 type: string
@@ -388,7 +431,8 @@ spec:
                 description: The value of spec.package that this status describes.
                 type: string
               currentRevision:
-                description: The name of the revision in use, if the package was pulled.
+                description: The name of the revision that spec.package stands for,
+                  if the package was pulled.
                 type: string
               endpoint:
                 description: Where the running function is called.

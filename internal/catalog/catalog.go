@@ -26,8 +26,20 @@ func New(namespace string) *Catalog {
 	return &Catalog{Certificates: trust.Store{Namespace: namespace}}
 }
 
-// Function implements gather.Functions.
+// Function implements gather.Functions for Compositions.
 func (c *Catalog) Function(ctx context.Context, client *kube.Client, name string, input function.Object) (function.Function, error) {
+	return c.find(ctx, client, name, input, pkg.CapabilityComposition)
+}
+
+// Operations is a Catalog as Operations see it.
+type Operations struct{ Catalog *Catalog }
+
+// Function implements gather.Functions.
+func (o Operations) Function(ctx context.Context, client *kube.Client, name string, input function.Object) (function.Function, error) {
+	return o.Catalog.find(ctx, client, name, input, pkg.CapabilityOperation)
+}
+
+func (c *Catalog) find(ctx context.Context, client *kube.Client, name string, input function.Object, capability string) (function.Function, error) {
 	installed, err := installedFunction(ctx, client, name)
 	if err != nil {
 		return nil, err
@@ -44,7 +56,13 @@ func (c *Catalog) Function(ctx context.Context, client *kube.Client, name string
 		return nil, err
 	}
 	if found.function == nil {
-		if found.function, err = c.Connect(ctx, client, name, choice); err != nil {
+		if choice.Endpoint == "" {
+			choice.Endpoint, err = packagedEndpoint(ctx, client, installed, capability)
+		}
+		if err == nil {
+			found.function, err = c.Connect(ctx, client, name, choice)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("the Function %s cannot run: %w", name, err)
 		}
 		found.target = choice.Endpoint
@@ -57,10 +75,11 @@ func installedFunction(ctx context.Context, client *kube.Client, name string) (*
 	if object == nil {
 		return nil, err
 	}
-	// This runs for every step of every reconcile, so it reads only what Choose does.
+	// This runs for every step of every reconcile, so it reads only what is needed.
 	installed := &pkg.Function{}
 	installed.Annotations = object.GetAnnotations()
 	installed.Spec.Package = function.Field[string](object.Object, "spec", "package")
+	installed.Name, installed.Status.ActiveRevision = name, function.Field[string](object.Object, "status", "activeRevision")
 	return installed, nil
 }
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/function/builtin"
 	"github.com/monoplane/monoplane/internal/function/gotemplating"
+	"github.com/monoplane/monoplane/internal/xpkg/substitute"
 )
 
 // Annotations by which a Function in a file names a process on the developer's machine.
@@ -20,9 +20,7 @@ const (
 	defaultDevelopmentTarget    = "localhost:9443"
 )
 
-var useEndpoint = "run the function yourself and name its address in the annotation " + pkg.AnnotationEndpoint
-
-// A Choice is what answers for a function: a built-in one, a running one, or both, for different inputs.
+// A Choice is what answers for a function: a built-in one, one at an endpoint or in a package, or both, for different inputs.
 type Choice struct {
 	// BuiltIn is the name of the built-in function.
 	BuiltIn string
@@ -31,6 +29,10 @@ type Choice struct {
 	// Endpoint is the address of the running function, and Insecure says that it is called without TLS.
 	Endpoint string
 	Insecure bool
+	// Package is the package to run: for all inputs, or beside BuiltIn for those that read the image.
+	Package string
+	// Doubt says why the package is run although a function of its name is built in.
+	Doubt string
 }
 
 // Choose decides what answers for a name, given the Function of that name or nil. It reads nothing.
@@ -58,47 +60,49 @@ func ChooseOffline(name string, installed *pkg.Function) (Choice, error) {
 }
 
 func chooseInstalled(installed *pkg.Function) (Choice, error) {
-	for _, key := range []string{pkg.AnnotationBuiltIn, pkg.AnnotationInsecure} {
-		if value, set := installed.Annotations[key]; set && value != "true" && value != "false" {
-			return Choice{}, fmt.Errorf(`annotation %s is %s; write "true" or "false"`, key, strconv.Quote(value))
-		}
+	if value, set := installed.Annotations[pkg.AnnotationInsecure]; set && value != "true" && value != "false" {
+		return Choice{}, fmt.Errorf(`annotation %s is %q; write "true" or "false"`, pkg.AnnotationInsecure, value)
 	}
-	choice := Choice{Endpoint: installed.Annotations[pkg.AnnotationEndpoint], Insecure: installed.Annotations[pkg.AnnotationInsecure] == "true"}
-	wish, source := installed.Annotations[pkg.AnnotationBuiltIn], parseReference(installed.Spec.Package)
-	_, known := builtin.Named(source.repository)
-	known = known && newestMinor[source.repository] != ""
-
+	decision, err := substitute.Decide(substitute.Package{Kind: substitute.KindFunction, Reference: installed.Spec.Package, Annotations: installed.Annotations})
+	if err != nil {
+		return Choice{}, err
+	}
+	choice := Choice{Endpoint: installed.Annotations[pkg.AnnotationEndpoint]}
+	if choice.Endpoint != "" {
+		choice.Insecure = installed.Annotations[pkg.AnnotationInsecure] == "true"
+	}
 	switch {
-	case wish == "true" && !known:
-		return Choice{}, fmt.Errorf("annotation %s asks for a built-in function, but spec.package names none of %s", pkg.AnnotationBuiltIn, strings.Join(builtin.Names(), ", "))
-	case wish != "true" && choice.Endpoint != "":
+	case choice.Endpoint != "" && installed.Annotations[pkg.AnnotationBuiltIn] != "true":
 		return choice, nil
 	case installed.Spec.Package == "":
-		return Choice{}, errors.New("it has no spec.package; set that, or " + useEndpoint)
-	case wish == "false":
-		return Choice{}, fmt.Errorf(`annotation %s is "false", and the plane does not run packages; remove it, or %s`, pkg.AnnotationBuiltIn, useEndpoint)
-	case !known:
-		return Choice{}, fmt.Errorf("package %s is not built in, and the plane does not run packages; %s", installed.Spec.Package, useEndpoint)
-	case wish != "true" && source.doubt() != "":
-		return Choice{}, fmt.Errorf(`the built-in %s does not stand in for package %s, as %s; if the two are alike, annotate it %s: "true", or else %s`,
-			source.repository, installed.Spec.Package, source.doubt(), pkg.AnnotationBuiltIn, useEndpoint)
+		return Choice{}, errors.New("it has no spec.package; set that, or run the function yourself and name its address in the annotation " + pkg.AnnotationEndpoint)
+	case decision.Substitute == nil:
+		return Choice{Package: installed.Spec.Package, Doubt: decision.Doubt}, nil
 	}
-	choice.BuiltIn, choice.Lenient = source.repository, source.lenient()
+	choice.BuiltIn, choice.Lenient = decision.Substitute.Name, decision.Lenient
+	if choice.Endpoint == "" && choice.mayNeedImage() {
+		choice.Package = installed.Spec.Package
+	}
 	return choice, nil
 }
 
-// For returns the built-in function that serves a step's input, or nil if the step is for the Endpoint.
+func (c Choice) mayNeedImage() bool {
+	found, _ := builtin.Named(c.BuiltIn)
+	_, templating := found.(gotemplating.Function)
+	return templating
+}
+
+// For returns the built-in function that serves a step's input, or nil if the step is for the Endpoint or the Package.
 func (c Choice) For(input function.Object) (function.Function, error) {
-	found, builtIn := builtin.Named(c.BuiltIn)
-	if _, templating := found.(gotemplating.Function); builtIn && (!templating || !gotemplating.NeedsImage(input)) {
+	if found, builtIn := builtin.Named(c.BuiltIn); builtIn && (!c.mayNeedImage() || !gotemplating.NeedsImage(input)) {
 		if c.Lenient {
 			return function.Lenient{Function: found}, nil
 		}
 		return found, nil
 	}
-	if c.Endpoint == "" {
-		return nil, fmt.Errorf("the input reads files from the function's image, which the built-in %s does not have; put them inline, or %s of a Function",
-			c.BuiltIn, useEndpoint)
+	if c.Endpoint == "" && c.Package == "" {
+		return nil, fmt.Errorf("the input reads files from the function's image, which the built-in %s does not have; put them inline, "+
+			"or name a Function that has that image as its spec.package, or its address in the annotation %s", c.BuiltIn, pkg.AnnotationEndpoint)
 	}
 	return nil, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/function/builtin"
 	"github.com/monoplane/monoplane/internal/function/functiontest"
+	"github.com/monoplane/monoplane/internal/xpkg/substitute"
 )
 
 func manifest(source string, annotations ...string) *pkg.Function {
@@ -35,33 +36,41 @@ func TestChoose(t *testing.T) {
 		installed *pkg.Function
 		want      Choice
 		fault     string
+		pulled    bool
+		doubt     string
 	}{
 		{installed: nil, want: Choice{BuiltIn: "function-sequencer"}},
 		{installed: manifest(contrib + ":v0.1.0"), want: early},
 		{installed: manifest("example.crossplane.io/" + contrib + ":v0.7.99@sha256:00"), want: standIn},
 		{installed: manifest("example.upbound.io/upbound/" + ready + ":v0.6.0"), want: early},
-		{installed: manifest(contrib + ":v0.8.0"), fault: "v0.8.0 is not a release from v0.1.0 to v0.7.x"},
-		{installed: manifest(contrib + ":v0.7.0-rc.1"), fault: "not a release"},
-		{installed: manifest(contrib + ":v0"), fault: "not a release"},
-		{installed: manifest(contrib + ":latest"), fault: "not a release"},
-		{installed: manifest(contrib + "@sha256:00"), fault: "no version tag"},
-		{installed: manifest("localhost:5000/" + contrib + ":v0.7.0"), fault: "not from the registry"},
-		{installed: manifest("example.crossplane.io.example/" + contrib + ":v0.7.0"), fault: "not from the registry"},
-		{installed: manifest("example.upbound.io/acme/" + ready + ":v0.7.0"), fault: "not from the registry"},
-		{installed: manifest("acme/" + contrib + ":v0.7.0"), fault: "not from the registry"},
-		{installed: manifest("crossplane-contrib/function-kcl:v0.1.0"), fault: "is not built in"},
+		{installed: manifest(contrib + ":v0.8.0"), pulled: true, doubt: "v0.8.0 is not a release from v0.1.0 to v0.7.x"},
+		{installed: manifest(contrib + ":v0.7.0-rc.1"), pulled: true, doubt: "not a release"},
+		{installed: manifest(contrib + ":v0"), pulled: true, doubt: "not a release"},
+		{installed: manifest(contrib + ":latest"), pulled: true, doubt: "not a release"},
+		{installed: manifest(contrib + "@sha256:00"), pulled: true, doubt: "no version tag"},
+		{installed: manifest("localhost:5000/" + contrib + ":v0.7.0"), pulled: true, doubt: "not from the registry"},
+		{installed: manifest("example.crossplane.io.example/" + contrib + ":v0.7.0"), pulled: true, doubt: "not from the registry"},
+		{installed: manifest("example.upbound.io/acme/" + ready + ":v0.7.0"), pulled: true, doubt: "not from the registry"},
+		{installed: manifest("acme/" + contrib + ":v0.7.0"), pulled: true, doubt: "not from the registry"},
+		{installed: manifest("crossplane-contrib/function-kcl:v0.1.0"), pulled: true},
 		{installed: manifest(""), fault: "no spec.package"},
-		{installed: manifest(contrib+":v0.7.0", optedOut), fault: pkg.AnnotationEndpoint},
+		{installed: manifest(contrib+":v0.7.0", optedOut), pulled: true},
 		{installed: manifest(contrib+":v0.7.0", pkg.AnnotationBuiltIn+"=no"), fault: `write "true" or "false"`},
 		{installed: manifest("mirror.example/all/"+ready+"@sha256:00", vouched), want: standIn},
-		{installed: manifest("acme/function-kcl:v1.0.0", vouched), fault: "names none of"},
+		{installed: manifest("acme/function-kcl:v1.0.0", vouched), fault: "nothing built in is named like"},
 		{installed: manifest(contrib+":v0.7.0", endpoint), want: Choice{Endpoint: "localhost:1"}},
 		{installed: manifest("", endpoint, optedOut, pkg.AnnotationInsecure+"=true"), want: Choice{Endpoint: "localhost:1", Insecure: true}},
 		{installed: manifest(contrib+":v0.7.0", endpoint, vouched), want: Choice{BuiltIn: ready, Endpoint: "localhost:1"}},
 		{installed: manifest(contrib+":v0.7.0", annotationRuntime+"=Development"), want: standIn},
 	} {
 		got, err := Choose("function-sequencer", c.installed)
-		if got != c.want || (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
+		if c.pulled {
+			c.want.Package = c.installed.Spec.Package
+		}
+		if c.doubt != "" && strings.Contains(got.Doubt, c.doubt) {
+			c.want.Doubt = got.Doubt
+		}
+		if got != c.want || (c.doubt == "") != (got.Doubt == "") || (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 			t.Errorf("%+v: got %+v and %v, want %+v and %q", c.installed, got, err, c.want, c.fault)
 		}
 	}
@@ -101,7 +110,8 @@ func TestEveryBuiltInHasItsRangeInTheDocs(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range builtin.Names() {
-		row := fmt.Sprintf("| [%s](%s.md) | %s to %s.x |", name, strings.TrimPrefix(name, "function-"), oldestRelease, newestMinor[name])
+		s := substitute.Named(substitute.KindFunction, name)
+		row := fmt.Sprintf("| [%s](%s.md) | %s to %s.x |", name, strings.TrimPrefix(name, "function-"), s.Oldest, s.Newest[:strings.LastIndex(s.Newest, ".")])
 		if !strings.Contains(string(page), row) {
 			t.Errorf("the page lacks %s", row)
 		}

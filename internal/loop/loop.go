@@ -49,6 +49,8 @@ type Spec struct {
 	MaxBackoff time.Duration
 	// Synced says that the kind has a Synced condition, and honours the annotations that pause and request a reconcile.
 	Synced bool
+	// Pausable honours the annotation that pauses, for a kind that has a Synced condition only while it is paused.
+	Pausable bool
 
 	// Reconcile is called for an object that is not being deleted.
 	Reconcile func(ctx context.Context, pass *Pass) error

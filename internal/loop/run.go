@@ -21,11 +21,15 @@ func (p *Pass) run(ctx context.Context) error {
 	deleted := p.Object.GetDeletionTimestamp() != nil
 	finalized := slices.Contains(p.Object.GetFinalizers(), spec.Finalizer)
 
+	if spec.Pausable && p.Object.GetAnnotations()[crossplane.AnnotationPaused] != "true" {
+		p.RemoveCondition(crossplane.TypeSynced)
+	}
+
 	var err error
 	switch {
 	case deleted && !finalized:
 		return nil
-	case spec.Synced && p.Object.GetAnnotations()[crossplane.AnnotationPaused] == "true":
+	case (spec.Synced || spec.Pausable) && p.Object.GetAnnotations()[crossplane.AnnotationPaused] == "true":
 		p.SetCondition(crossplane.False(crossplane.TypeSynced, crossplane.ReasonReconcilePaused,
 			"Paused, deletion included; remove the "+crossplane.AnnotationPaused+" annotation to resume"))
 	case deleted:

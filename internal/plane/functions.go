@@ -3,18 +3,17 @@ package plane
 import (
 	"context"
 
+	"github.com/monoplane/monoplane/internal/catalog"
 	"github.com/monoplane/monoplane/internal/controller/cronoperation"
-	"github.com/monoplane/monoplane/internal/controller/function"
 	"github.com/monoplane/monoplane/internal/controller/operation"
 	"github.com/monoplane/monoplane/internal/controller/watchoperation"
 )
 
-// startFunctions runs the controllers of Functions and of the three kinds of Operation.
+// startFunctions runs the controllers of the three kinds of Operation.
 func (p *Plane) startFunctions(ctx context.Context) {
 	log := p.options.Logger
-	operations := operation.Start(ctx, p.client, log, p.functions)
+	operations := operation.Start(ctx, p.client, log, catalog.Operations{Catalog: p.functions})
 	p.stops = append(p.stops,
-		function.Start(ctx, p.client, log, p.functions),
 		operations.Stop,
 		cronoperation.Start(ctx, p.client, log),
 		watchoperation.Start(ctx, p.client, log))

@@ -97,8 +97,10 @@ type RuntimeConfigReference struct {
 type PackageStatus struct {
 	apiextensions.ConditionedStatus `json:",inline"`
 
-	// The name of the revision in use, if the package was pulled.
+	// The name of the revision that spec.package stands for, if the package was pulled.
 	CurrentRevision string `json:"currentRevision,omitempty"`
+	// The name of the revision in use. It is an earlier one while the current one is refused, or awaits activation.
+	ActiveRevision string `json:"activeRevision,omitempty"`
 	// The value of spec.package that this status describes.
 	CurrentIdentifier string `json:"currentIdentifier,omitempty"`
 	// The reference that was pulled, if one was.

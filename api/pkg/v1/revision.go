@@ -16,6 +16,9 @@ const (
 	RevisionFinalizer   = "revision.pkg.crossplane.io"
 )
 
+// AnnotationDigest ties a revision to one image, wherever its tag moves.
+const AnnotationDigest = "monoplane.dev/digest"
+
 // The conditions of a revision.
 const (
 	// TypeRevisionHealthy says that the image was accepted, and that an active revision's objects are in place.
@@ -153,10 +156,26 @@ type RevisionStatus struct {
 	ResolvedImage string `json:"resolvedImage,omitempty"`
 	// The digest of the image. It is set only while the image is accepted, its signature included, and so may be run.
 	Digest string `json:"digest,omitempty"`
+	// A hash of the verification settings that the image has passed.
+	VerifiedWith string `json:"verifiedWith,omitempty"`
+	// The image to run, where the package names one other than its own.
+	RuntimeImage string `json:"runtimeImage,omitempty"`
+	// The packages that it names as dependencies.
+	Dependencies []RevisionDependency `json:"dependencies,omitempty"`
 	// The ImageConfigs that had a say in the pull.
 	AppliedImageConfigRefs []ImageConfigReference `json:"appliedImageConfigRefs,omitempty"`
 	// What the package says it can do.
 	Capabilities []string `json:"capabilities,omitempty"`
+}
+
+// A RevisionDependency is a package that a revision needs.
+type RevisionDependency struct {
+	// Provider, Configuration or Function.
+	Kind string `json:"kind"`
+	// The registry and repository.
+	Package string `json:"package"`
+	// A range of versions, or a digest.
+	Version string `json:"version"`
 }
 
 // An ObjectReference names a cluster-scoped object.

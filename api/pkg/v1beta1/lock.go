@@ -38,6 +38,8 @@ type LockPackage struct {
 
 	// The name of the active revision, or of the package if something built in stands in for it.
 	Name string `json:"name"`
+	// The name of the Provider, Configuration or Function.
+	InstalledAs string `json:"installedAs,omitempty"`
 	// The registry and repository.
 	Source string `json:"source"`
 	// The tag or digest.

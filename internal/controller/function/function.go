@@ -1,5 +1,5 @@
 // Package function says on each Function what answers for it and whether that is well, and keeps the certificates
-// of those that run elsewhere. Call Start once.
+// of those that run elsewhere. It has the package manager install those that must be pulled. Call Start once.
 package function
 
 import (
@@ -13,6 +13,7 @@ import (
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/catalog"
 	"github.com/monoplane/monoplane/internal/catalog/trust"
+	"github.com/monoplane/monoplane/internal/controller/packages"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 )
@@ -25,9 +26,9 @@ const (
 )
 
 // Start runs the controller until the context ends or stop is called.
-func Start(ctx context.Context, client *kube.Client, log *slog.Logger, functions *catalog.Catalog) (stop func()) {
+func Start(ctx context.Context, client *kube.Client, log *slog.Logger, functions *catalog.Catalog, manager packages.Manager) (stop func()) {
 	running := loop.Start(ctx, client, log, loop.Spec{
-		Name: "function", Kind: pkg.FunctionGroupVersionKind, Reconcile: reconciler{functions}.reconcile,
+		Name: "function", Kind: pkg.FunctionGroupVersionKind, Pausable: true, Reconcile: reconciler{functions, manager}.reconcile,
 		Gone: func(ref kube.Ref) { functions.Connections.Disconnect(ref.Name) },
 	})
 	functions.Connections.OnChange(func(name string) { running.Wake("", name) })
@@ -37,7 +38,10 @@ func Start(ctx context.Context, client *kube.Client, log *slog.Logger, functions
 	}
 }
 
-type reconciler struct{ functions *catalog.Catalog }
+type reconciler struct {
+	functions *catalog.Catalog
+	manager   packages.Manager
+}
 
 func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	installed, err := kube.Decode[pkg.Function](pass.Object)
@@ -46,12 +50,21 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	}
 	choice, err := catalog.Choose(installed.Name, installed)
 	setStatus(pass, installed, choice)
-	if choice.Endpoint == "" {
-		r.functions.Connections.Disconnect(installed.Name)
-	}
 	if err != nil {
+		r.functions.Connections.Disconnect(installed.Name)
 		pass.SetCondition(crossplane.False(pkg.TypeInstalled, pkg.ReasonInactive, err.Error()))
 		return loop.Waiting(unhealthy(pass, err))
+	}
+	switch pulled, err := catalog.NeedsPackage(ctx, pass.Client, installed.Name, choice); {
+	case err != nil:
+		return err
+	case pulled:
+		return r.manager.Install(ctx, pass, choice.Doubt)
+	case choice.Endpoint == "":
+		r.functions.Connections.Disconnect(installed.Name)
+	}
+	if err := packages.Uninstall(ctx, pass); err != nil {
+		return err
 	}
 	active := crossplane.True(pkg.TypeInstalled, pkg.ReasonActive)
 	active.Message = describe(installed, choice)

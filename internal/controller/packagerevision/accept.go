@@ -1,0 +1,102 @@
+package packagerevision
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
+	"github.com/monoplane/monoplane/internal/imageconfig"
+	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/xpkg"
+)
+
+// accept verifies, pulls and checks the image. A refusal clears status.digest, which stops the image's program;
+// a registry that cannot be reached does not.
+func (w *work) accept(ctx context.Context) (*xpkg.Package, error) {
+	spec := w.revision.Spec
+	settings, err := imageconfig.For(ctx, w.Client, w.Namespace, spec.Image, spec.PackagePullSecrets)
+	if err != nil {
+		return nil, err
+	}
+	w.Status()["resolvedImage"] = settings.Image
+	settings.Record(w.Status())
+	digest, err := w.pin(ctx, settings)
+	if err != nil {
+		return nil, settings.Explain(err)
+	}
+	source := w.withPolicy(settings.At(digest))
+	if err := w.verify(ctx, settings, source); err != nil {
+		return nil, settings.Explain(err)
+	}
+	var content *xpkg.Package
+	if w.Slowly(func() { content, err = w.Packages.Pull(ctx, source) }); err != nil {
+		return nil, settings.Explain(err)
+	}
+	if err := w.check(content.Meta); err != nil {
+		delete(w.Status(), "digest")
+		return nil, loop.Waiting(err)
+	}
+	w.describe(content.Meta)
+	w.Status()["digest"] = digest
+	return content, w.Save(ctx)
+}
+
+func (w *work) withPolicy(source xpkg.Source) xpkg.Source {
+	source.Offline = w.revision.Spec.PackagePullPolicy == pkg.PullNever
+	return source
+}
+
+// pin returns the image's digest. A revision that Crossplane made has only the start of it, in its name.
+func (w *work) pin(ctx context.Context, settings *imageconfig.Settings) (digest string, err error) {
+	if digest = w.revision.Annotations[pkg.AnnotationDigest]; digest != "" {
+		return digest, nil
+	}
+	if w.Slowly(func() { digest, err = w.Packages.Digest(ctx, w.withPolicy(settings.Source(settings.Image))) }); err != nil {
+		return "", err
+	}
+	w.Object.SetAnnotations(labels.Merge(w.Object.GetAnnotations(), map[string]string{pkg.AnnotationDigest: digest}))
+	return digest, w.Save(ctx)
+}
+
+// verify asks again only when the demands have changed.
+func (w *work) verify(ctx context.Context, settings *imageconfig.Settings, source xpkg.Source) error {
+	verification, err := settings.Verification(ctx, w.Client)
+	if err != nil || verification.Hash == w.revision.Status.VerifiedWith {
+		return err
+	}
+	w.Slowly(func() { err = verification.Check(ctx, w.Packages, source) })
+	w.setStatus("verifiedWith", verification.Hash, verification.Hash != "" && err == nil)
+	if err != nil {
+		delete(w.Status(), "digest")
+	}
+	return err
+}
+
+func (w *work) check(meta xpkg.Meta) error {
+	if kind := w.parent.GetKind(); string(meta.Kind) != kind {
+		return fmt.Errorf("%s is a %s package, not a %s; install it as a %[2]s", w.revision.Spec.Image, meta.Kind, kind)
+	}
+	if w.revision.Spec.IgnoreCrossplaneConstraints {
+		return nil
+	}
+	return meta.CheckConstraint()
+}
+
+// describe copies to the revision what other controllers need to know of the package.
+func (w *work) describe(meta xpkg.Meta) {
+	var capabilities, dependencies []any
+	for _, capability := range meta.Capabilities {
+		capabilities = append(capabilities, capability)
+	}
+	for _, d := range meta.Dependencies {
+		dependencies = append(dependencies, map[string]any{"kind": string(d.Kind), "package": d.Package, "version": d.Version})
+	}
+	w.setStatus("capabilities", capabilities, len(capabilities) > 0)
+	w.setStatus("dependencies", dependencies, len(dependencies) > 0)
+	w.setStatus("runtimeImage", meta.Image, meta.Image != "")
+	if family := meta.Labels[pkg.LabelProviderFamily]; family != "" {
+		w.Object.SetLabels(labels.Merge(w.Object.GetLabels(), map[string]string{pkg.LabelProviderFamily: family}))
+	}
+}
