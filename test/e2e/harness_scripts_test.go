@@ -14,6 +14,8 @@ import (
 //
 //	plane                        puts the stock kubectl on the PATH, points KUBECONFIG at the shared plane and sets $NS to a fresh namespace
 //	eventually PROGRAM ARGS...   runs a program until it succeeds
+//	registry [USER PASSWORD]     starts a registry at $REGISTRY, and writes its login to docker/config.json
+//	runtime ARCHITECTURE FILE    saves a small image to a file
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "scripts"),
@@ -27,7 +29,9 @@ func TestScripts(t *testing.T) {
 			env.Values[scriptTest{}] = env.T()
 			return os.Mkdir(home, 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"plane": scriptPlane, "eventually": scriptEventually},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"plane": scriptPlane, "eventually": scriptEventually, "registry": scriptRegistry, "runtime": scriptRuntime,
+		},
 	})
 }
 

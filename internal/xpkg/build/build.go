@@ -69,6 +69,9 @@ func ReadFolder(root, examples string, ignore []string) (Content, error) {
 	} else if err != nil {
 		return Content{}, err
 	}
+	if pkg.Meta.Name == "" {
+		return Content{}, fmt.Errorf("%s: the %s needs a metadata.name", metaPath, pkg.Meta.Kind)
+	}
 	content := Content{Meta: pkg.Meta}
 	if content.Stream, err = format(documents); err != nil {
 		return Content{}, err
