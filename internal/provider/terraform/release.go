@@ -109,6 +109,9 @@ func cachedSchema(ctx context.Context, binary Binary, dir string) (*tfschema.Cac
 // Provider returns what the life cycle runs. Its kinds are those that are active.
 func (r *Release) Provider() *external.Provider { return r.provider }
 
+// Changing reports whether an external change is running, which stopping the life cycle would have to wait for.
+func (r *Release) Changing() bool { return r.program.Changing() }
+
 // ConfigCRDs returns the CRDs of the provider's configs and their usages.
 func (r *Release) ConfigCRDs() []*extv1.CustomResourceDefinition { return crd.Configs(r.provider) }
 

@@ -29,3 +29,18 @@ func TestUpgradeBetweenRealReleases(t *testing.T) {
 	r.stuck(password, "written by version "+current.Version)
 	equal(t, r.secret("kept", "attribute.result"), secret)
 }
+
+func TestAReleaseTellsWhetherItIsChangingSomething(t *testing.T) {
+	r, w := toyRig(t)
+	r.stop()
+	release := open(t, plugins.Toy(t, "1.0.0"), nil)
+	r.run(release, "toy_thing")
+	during := make(chan bool, 1)
+	w.once("create", func(_ call, usual func() answer) answer {
+		during <- release.Changing()
+		return usual()
+	})
+	r.ready(r.apply("Thing a", "spec: {forProvider: {name: a}}"))
+	equal(t, <-during, true)
+	equal(t, release.Changing(), false)
+}

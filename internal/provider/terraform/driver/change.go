@@ -31,7 +31,7 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		if err != nil {
 			return err
 		}
-		made, err := s.client.Apply(ctx, s.Type, p.prior, p.Object, p.config)
+		made, err := s.apply(ctx, p.prior, p.Object, p.config)
 		if !made.Exists() {
 			mayExist = !h.Serverless && (!errors.As(err, new(plugin.Diagnostics)) || !certainlyRefused(err.Error()))
 			return cmp.Or(err, errors.New("the provider reported success, but returned no resource"))
@@ -51,6 +51,12 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		err = external.NothingCreated(err)
 	}
 	return result, err
+}
+
+func (s *session) apply(ctx context.Context, prior, planned plugin.Object, config cty.Value) (plugin.Object, error) {
+	s.connection.program.applying.Add(1)
+	defer s.connection.program.applying.Add(-1)
+	return s.client.Apply(ctx, s.Type, prior, planned, config)
 }
 
 // checkVacant refuses to create what the dialect can tell is there already. Some creates would overwrite it, or
@@ -100,7 +106,7 @@ func (h *Handler) Update(ctx context.Context, through external.Connection, r req
 		if replacing := s.diff(p).Replacements(); len(replacing) > 0 {
 			return fmt.Errorf("%s cannot be changed in place", replacing)
 		}
-		changed, err := s.client.Apply(ctx, s.Type, p.prior, p.Object, p.config)
+		changed, err := s.apply(ctx, p.prior, p.Object, p.config)
 		if !changed.Exists() {
 			return cmp.Or(err, errors.New("the provider reported success, but returned no resource"))
 		}
@@ -133,7 +139,7 @@ func (h *Handler) Delete(ctx context.Context, through external.Connection, r req
 				return err
 			}
 		}
-		left, err := s.client.Apply(ctx, s.Type, prior, planned.Object, cty.NilVal)
+		left, err := s.apply(ctx, prior, planned.Object, cty.NilVal)
 		if err == nil && left.Exists() {
 			return errors.New("the provider reported success, but says that the resource is still there")
 		}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/monoplane/monoplane/internal/external"
@@ -35,7 +36,12 @@ type Program struct {
 	Verify func() error
 	// Tenants limits the processes of namespaced configs.
 	Tenants *plugin.Quota
+
+	applying atomic.Int32
 }
+
+// Changing reports whether a create, update or delete is running.
+func (p *Program) Changing() bool { return p.applying.Load() > 0 }
 
 // Connect implements external.Provider.Connect. No plugin runs until one is needed.
 func (p *Program) Connect(ctx context.Context, config external.Config) (external.Connection, error) {
