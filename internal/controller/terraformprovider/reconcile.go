@@ -18,6 +18,9 @@ import (
 // verifyInterval is how soon Healthy tells of a changed program. It is also checked before each start.
 const verifyInterval = time.Minute
 
+// quietPoll is how often a change of version looks for a moment without external changes.
+const quietPoll = 5 * time.Second
+
 // work is one pass over one TerraformProvider.
 type work struct {
 	*Controller
@@ -143,6 +146,11 @@ func (w *work) switchTo(ctx context.Context, wanted request) error {
 	if previous != nil {
 		w.SetCondition(crossplane.False(pkg.TypeInstalled, v1alpha1.ReasonInstalling,
 			fmt.Sprintf("Waiting for the external changes that version %s is making", previous.files.Version)))
+		if previous.Changing() {
+			// Stopping it now would stall all its resources until the slowest change has ended.
+			w.After(quietPoll)
+			return errLoading
+		}
 	}
 	status := w.Status()
 	status["source"], status["version"], status["platform"], status["hash"] = next.source.String(), next.files.Version, next.files.Platform, next.files.Hash

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/pkg/v1alpha1"
+	"github.com/monoplane/monoplane/internal/controller/activation"
 	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/crd"
@@ -43,6 +45,12 @@ func (w *work) serve(ctx context.Context, r *release) error {
 	if len(idle) > 0 && len(r.Kinds()) > 0 {
 		w.Warn("NothingToActivate", fmt.Sprintf("spec.activate: no CRD is named %s; 'monoplane kinds -o json' lists the names", strings.Join(idle, " or ")))
 	}
+	policies, err := activation.Patterns(ctx, w.Client)
+	if err != nil {
+		return err
+	}
+	byPolicy, _ := named(r.Kinds(), policies)
+	maps.Copy(matched, byPolicy)
 
 	failures := make([]error, len(r.Kinds()))
 	complete := true
