@@ -104,7 +104,9 @@ func (m *Move) take(ctx context.Context, to Successor, stored *unstructured.Unst
 	annotations := map[string]any{custody.AnnotationImported: nil, custody.AnnotationYielded: nil}
 	metadata := map[string]any{
 		"resourceVersion": stored.GetResourceVersion(), "annotations": annotations,
-		"ownerReferences": slices.DeleteFunc(stored.GetOwnerReferences(), custody.IsPackages),
+		"ownerReferences": slices.DeleteFunc(stored.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+			return custody.IsPackages(owner) || owner.Kind == pkg.ProviderGroupVersionKind.Kind
+		}),
 	}
 	if next != nil {
 		annotations[custody.AnnotationDigest] = "outdated"
