@@ -65,8 +65,10 @@ func (c *controlPlane) start(ctx context.Context) error {
 
 func (c *controlPlane) startServer(ctx context.Context) (err error) {
 	logger := c.options.Plane.Logger
+	programs := c.newRunner()
+	c.options.Plane.Runner = programs
 	c.server, err = server.Start(ctx, server.Options{
-		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port,
+		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port, Services: programs.Resolve,
 		Metrics: plane.Metrics(), Clock: clock.RealClock{}, Logger: logger, Libraries: c.libraries.Logger(),
 	})
 	if err != nil {
@@ -78,7 +80,7 @@ func (c *controlPlane) startServer(ctx context.Context) (err error) {
 	} else {
 		c.undo = append(c.undo, withdraw)
 	}
-	return nil
+	return c.connectRunner(programs)
 }
 
 func (c *controlPlane) startPlane(ctx context.Context) (err error) {
