@@ -46,6 +46,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 // One that changes external systems also adds to p.changes.
 func (p *Plane) startControllers(ctx context.Context) error {
 	p.startFunctions(ctx)
+	p.startPrograms(ctx)
 	p.startComposition(ctx)
 	return p.startProviders(ctx)
 }
