@@ -48,5 +48,6 @@ func (p *Plane) startControllers(ctx context.Context) error {
 	p.startFunctions(ctx)
 	p.startPrograms(ctx)
 	p.startComposition(ctx)
-	return p.startProviders(ctx)
+	p.startProviders(ctx)
+	return nil
 }
