@@ -4,13 +4,18 @@ LDFLAGS := -s -w
 export CGO_ENABLED := 0
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external
 
-.PHONY: build test lint generate check-generated
+.PHONY: build image test lint generate check-generated
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
 
+# Pushes to $KO_DOCKER_REPO, and prints only the image's reference.
+image:
+	@scripts/install-tools ko >&2
+	@.tools/ko/bin/ko build --bare ./cmd/monoplane
+
 test:
-	scripts/install-tools gotestsum kubectl cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
+	scripts/install-tools gotestsum kubectl kubernetes helm ko bubblewrap cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:
