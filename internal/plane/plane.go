@@ -44,6 +44,8 @@ type Options struct {
 	LocalRoot string
 	// Workspaces says where modules run, and whether tenants may run them.
 	Workspaces workspace.Options
+	// Packages says where packages are kept, and how their dependencies and kinds are handled.
+	Packages PackageOptions
 	// Plugins says where Terraform providers come from, and where they are kept.
 	Plugins install.Installer
 	Logger  *slog.Logger
