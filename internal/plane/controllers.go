@@ -37,6 +37,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
 		admission.Owners{Client: p.client},
+		admission.Revisions{Client: p.client},
 		admission.Claims{Client: p.client},
 		admission.OwnNamespace{Name: p.options.Namespace},
 	}
@@ -45,6 +46,9 @@ func (p *Plane) Reviewer() admission.Reviewer {
 // startControllers runs each controller with p.client, and adds what waits for it to p.stops.
 // One that changes external systems also adds to p.changes.
 func (p *Plane) startControllers(ctx context.Context) error {
+	if err := p.startPackages(ctx, p.options.Packages); err != nil {
+		return err
+	}
 	p.startFunctions(ctx)
 	p.startPrograms(ctx)
 	p.startComposition(ctx)
