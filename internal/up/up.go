@@ -86,6 +86,7 @@ func (c *controlPlane) startServer(ctx context.Context) (err error) {
 func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 	options := c.options.Plane
 	options.Plugins.Cache = c.options.Dir.Plugins()
+	options.Packages.Cache = c.options.Dir.Packages()
 	options.Workspaces.Dir = c.options.Dir.Workspaces()
 	if options.LocalRoot == "" {
 		options.LocalRoot = c.options.Dir.Local()
