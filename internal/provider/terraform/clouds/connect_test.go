@@ -44,6 +44,7 @@ type connectCase struct {
 	name, cloud, spec, secret string
 	tenant                    bool
 	env                       map[string]string
+	account                   *external.ServiceAccount
 	// want and unwanted are parts of the server's name and the settings as JSON. Refused is a part of the error.
 	want, unwanted []string
 	refused        string
@@ -54,7 +55,7 @@ func (c connectCase) connect(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	config := external.Config{Tenant: c.tenant, Values: map[string]string{}}
+	config := external.Config{Tenant: c.tenant, Account: c.account, Values: map[string]string{}}
 	if err := yaml.Unmarshal([]byte("{"+c.spec+"}"), &config.Spec); err != nil {
 		return "", err
 	}
