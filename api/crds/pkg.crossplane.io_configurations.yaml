@@ -115,7 +115,7 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: spec.package is required, as in registry.example.org/team/platform:v1.0.0
-              rule: has(self.__package__) && self.__package__ != ”
+              rule: has(self.__package__) && size(self.__package__) > 0
           status:
             description: What is installed, and whether it is well.
             properties:

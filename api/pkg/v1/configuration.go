@@ -21,7 +21,7 @@ type Configuration struct {
 }
 
 // ConfigurationSpec names a configuration's package.
-// +kubebuilder:validation:XValidation:rule="has(self.__package__) && self.__package__ != ”",message="spec.package is required, as in registry.example.org/team/platform:v1.0.0"
+// +kubebuilder:validation:XValidation:rule="has(self.__package__) && size(self.__package__) > 0",message="spec.package is required, as in registry.example.org/team/platform:v1.0.0"
 type ConfigurationSpec struct {
 	PackageSpec `json:",inline"`
 }

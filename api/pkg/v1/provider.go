@@ -22,7 +22,7 @@ type Provider struct {
 }
 
 // ProviderSpec names a provider's package.
-// +kubebuilder:validation:XValidation:rule="has(self.__package__) && self.__package__ != ”",message="spec.package is required, as in registry.example.org/team/provider-x:v1.0.0"
+// +kubebuilder:validation:XValidation:rule="has(self.__package__) && size(self.__package__) > 0",message="spec.package is required, as in registry.example.org/team/provider-x:v1.0.0"
 type ProviderSpec struct {
 	PackageSpec `json:",inline"`
 	RuntimeSpec `json:",inline"`
