@@ -25,6 +25,9 @@ func (p *planeFlags) bind(command *cobra.Command, options *plane.Options, run fu
 	flags.StringArrayVar(&options.Plugins.Dirs, "plugin-dir", nil, "a `directory` of Terraform providers, laid out as a filesystem mirror; repeatable")
 	flags.StringVar(&options.Plugins.Mirror, "plugin-mirror", "", "the `URL` of a network mirror to download Terraform providers from, in place of their registries")
 	flags.BoolVar(&options.Workspaces.Namespaced, "namespaced-workspaces", false, "serve namespaced Workspaces, whose authors can run any command on this machine")
+	flags.BoolVar(&options.Packages.Upgrades, "enable-dependency-version-upgrades", false, "move an installed package up to the nearest version that its dependents accept")
+	flags.BoolVar(&options.Packages.Downgrades, "enable-dependency-version-downgrades", false, "move an installed package up or down to the nearest version that its dependents accept")
+	flags.StringSliceVar(&options.Packages.Activations, "default-activations", []string{"*"}, "the `patterns` of the activation policy named default, which is made if it is missing; empty for no such policy")
 	flags.Var(&p.format, "log-format", "text or json")
 	flags.BoolVar(&p.debug, "debug", false, "log in detail, Kubernetes and etcd included")
 
