@@ -97,6 +97,8 @@ type Outcome struct {
 	Context    function.Object
 	// TTL is the shortest that any step gave, or zero.
 	TTL time.Duration
+	// Templates are the pipeline's.
+	Templates []Template
 }
 
 // Run composes one resource. With an error, the outcome has only the results and conditions up to the failure,
@@ -117,7 +119,7 @@ func runOnce(ctx context.Context, pipeline *Pipeline, input Input, observed *fam
 		Resources: observed.resources(),
 	}
 	run, err := pipeline.Run(ctx, &function.Request{Observed: state, Context: input.Context}, sources)
-	outcome := &Outcome{Results: run.Results, Conditions: run.Conditions}
+	outcome := &Outcome{Results: run.Results, Conditions: run.Conditions, Templates: pipeline.templates}
 	if err != nil {
 		return outcome, err
 	}

@@ -22,6 +22,8 @@ const legacyStep = "resources"
 type Pipeline struct {
 	steps  []*step
 	legacy bool
+	// templates are those of mode Resources.
+	templates []Template
 }
 
 type step struct {
@@ -47,7 +49,7 @@ func NewPipeline(spec *v1.CompositionSpec) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{legacy: true, steps: []*step{{PipelineStep: v1.PipelineStep{Step: legacyStep}, runner: runner}}}, nil
+	return &Pipeline{legacy: true, templates: templatesOf(content), steps: []*step{{PipelineStep: v1.PipelineStep{Step: legacyStep}, runner: runner}}}, nil
 }
 
 // NewSteps makes a pipeline of bare steps.

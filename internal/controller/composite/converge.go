@@ -56,7 +56,7 @@ func (w *work) converge(ctx context.Context, outcome *compose.Outcome) error {
 		return err
 	}
 	// Every name is on record before its object is made, so that a crash cannot lose track of one.
-	w.xr.SetRefs(w.refsOf(outcome))
+	w.setRefs(outcome)
 	if err := w.Save(ctx); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (w *work) converge(ctx context.Context, outcome *compose.Outcome) error {
 	// As with a refused resource, what was dropped may be what the failed one was meant to be.
 	failed := slices.ContainsFunc(failures, func(err error) bool { return err != nil })
 	pruned := w.prune(ctx, outcome, !failed)
-	w.xr.SetRefs(w.refsOf(outcome))
+	w.setRefs(outcome)
 	return summarize(outcome, failures, pruned)
 }
 

@@ -48,10 +48,13 @@ func (s *statusSchema) set(ctx context.Context, w *work, outcome *compose.Outcom
 	return nil
 }
 
+// crossplaneManager is the name under which Crossplane writes when it does not apply.
+const crossplaneManager = "crossplane"
+
 // writtenByOthers reports whether a field of the status is in the care of some other controller or user.
 func writtenByOthers(stored *unstructured.Unstructured, field string) bool {
 	return slices.ContainsFunc(function.Field[[]any](stored.Object, "metadata", "managedFields"), func(item any) bool {
 		entry, _ := item.(function.Object)
-		return entry["manager"] != fieldManager && entry["subresource"] == "status" && function.Field[function.Object](entry, "fieldsV1", "f:status", "f:"+field) != nil
+		return entry["manager"] != fieldManager && entry["manager"] != crossplaneManager && entry["subresource"] == "status" && function.Field[function.Object](entry, "fieldsV1", "f:status", "f:"+field) != nil
 	})
 }

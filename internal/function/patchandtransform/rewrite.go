@@ -99,7 +99,7 @@ func rewriteLegacy(spec function.Object) (function.Object, error) {
 	}
 	taken := map[string]bool{}
 	for i, template := range objects(input, "resources") {
-		setDefault(template, "name", fmt.Sprintf("resource-%d", i))
+		setDefault(template, "name", NameAt(i))
 		name := function.Field[string](template, "name")
 		if name != "" && taken[name] {
 			return nil, fmt.Errorf("resource %q: two resources have this name", name)
@@ -108,6 +108,9 @@ func rewriteLegacy(spec function.Object) (function.Object, error) {
 	}
 	return input, rewriteEach("resource", input, "resources", rewriteTemplate)
 }
+
+// NameAt returns the resource name that an unnamed template of mode Resources gets from its position.
+func NameAt(position int) string { return fmt.Sprintf("resource-%d", position) }
 
 func rewriteTemplate(template function.Object) error {
 	if template["base"] == nil {
