@@ -58,7 +58,7 @@ func (r *replica) planeOptions() (plane.Options, error) {
 	options := r.options.Plane
 	options.AddressCRD = r.addressCRD
 	cache, err := filepath.Abs(r.options.CacheDir)
-	options.Plugins.Cache = datadir.Dir(cache).Plugins()
+	options.Plugins.Cache, options.Packages.Cache = datadir.Dir(cache).Plugins(), datadir.Dir(cache).Packages()
 	if err != nil || r.options.SharedDir == "" {
 		return options, err
 	}
