@@ -87,6 +87,8 @@ type connection struct {
 	discovery *builtInKinds
 	events    record.EventBroadcaster
 	topics    topics
+	// draft is set if the stores are filled from another client, not by watches.
+	draft *Draft
 
 	mu     sync.RWMutex
 	stores map[schema.GroupVersionKind]*store

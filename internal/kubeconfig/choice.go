@@ -31,6 +31,25 @@ func (c *Choice) AddFlags(flags *pflag.FlagSet) {
 
 // Config returns the way to the chosen plane, with the user's own credentials.
 func (c Choice) Config() (*rest.Config, error) {
+	chosen, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := chosen.ClientConfig()
+	return config, explain(err)
+}
+
+// Namespace returns the one that the chosen context names, or else the default one.
+func (c Choice) Namespace() (string, error) {
+	chosen, err := c.load()
+	if err != nil {
+		return "", err
+	}
+	namespace, _, err := chosen.Namespace()
+	return namespace, explain(err)
+}
+
+func (c Choice) load() (clientcmd.ClientConfig, error) {
 	local, err := c.Local()
 	if err != nil {
 		return nil, err
@@ -39,11 +58,14 @@ func (c Choice) Config() (*rest.Config, error) {
 	rules.ExplicitPath = cmp.Or(c.Kubeconfig, local)
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
 	overrides.Context.Cluster, overrides.ClusterInfo.Server = c.Cluster, c.Server
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), nil
+}
+
+func explain(err error) error {
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no plane is running: start one with 'monoplane up', or pass --kubeconfig")
+		return errors.New("no plane is running: start one with 'monoplane up', or pass --kubeconfig")
 	}
-	return config, err
+	return err
 }
 
 // Local returns the running local plane's kubeconfig, which ranks below flags and KUBECONFIG and above the usual default.

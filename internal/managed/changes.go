@@ -4,12 +4,16 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/monoplane/monoplane/internal/external"
 )
 
 // Changes lists the external creates, updates and deletes that are running. The zero value is ready to use.
 type Changes struct {
 	mu      sync.Mutex
 	running map[*string]string
+	// providers are those that run, and so may make changes.
+	providers []*external.Provider
 }
 
 // Running describes each change, as in "creating Database shop".
@@ -17,6 +21,24 @@ func (c *Changes) Running() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Sorted(maps.Values(c.running))
+}
+
+func (c *Changes) join(provider *external.Provider) (leave func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.providers = append(c.providers, provider)
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		i := slices.Index(c.providers, provider)
+		c.providers = slices.Delete(c.providers, i, i+1)
+	}
+}
+
+func (c *Changes) runningProviders() []*external.Provider {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.providers)
 }
 
 func (c *Changes) begin(description string) (end func()) {

@@ -62,6 +62,7 @@ func Run(ctx context.Context, client *kube.Client, log *slog.Logger, provider *e
 		pool: pool.New(provider.Connect, cmp.Or(options.Rate, defaultRate)), wakers: newWakers(), matched: &lastMatched{},
 	}
 	defer e.pool.Close()
+	defer options.Changes.join(provider)()
 
 	var running sync.WaitGroup
 	defer running.Wait()

@@ -5,7 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kindlist"
+	"github.com/monoplane/monoplane/internal/plan"
 )
 
 // An Endpoint is a cluster-scoped resource that the plane answers for itself, behind the API server, and that is not
@@ -29,5 +31,6 @@ func (p *Plane) Endpoints() ([]Endpoint, error) {
 	kinds, err := p.KindList()
 	return []Endpoint{
 		{Resource: schema.GroupVersionResource{Group: kindlist.Group, Version: "v1alpha1", Resource: kindlist.Resource}, Kind: "Kind", Verbs: []string{"get", "list"}, Handler: kinds},
+		{Resource: schema.GroupVersionResource{Group: planapi.Group, Version: planapi.Version, Resource: planapi.Resource}, Kind: planapi.Kind, Verbs: []string{"create"}, Handler: plan.Handler(p.Planner().Plan)},
 	}, err
 }

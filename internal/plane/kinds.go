@@ -11,11 +11,16 @@ import (
 	rbacclient "k8s.io/client-go/kubernetes/typed/rbac/v1"
 	"k8s.io/client-go/rest"
 
+	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kindlist"
 )
 
-// kindsRole lets everyone who is signed in search the kinds, as they may read the API server's own list.
-const kindsRole = "monoplane:kinds"
+// publicRoles are for everyone who is signed in. They may search the kinds, as they may read the API server's own
+// list, and ask for a plan, which goes no further than their other rights.
+var publicRoles = map[string]rbacv1.PolicyRule{
+	"monoplane:kinds": {APIGroups: []string{kindlist.Group}, Resources: []string{kindlist.Resource}, Verbs: []string{"get", "list"}},
+	"monoplane:plan":  {APIGroups: []string{planapi.Group}, Resources: []string{planapi.Resource + "/" + planapi.Subresource}, Verbs: []string{"create"}},
+}
 
 // KindList returns what the API server is to answer with at kindlist.Path, and below it.
 func (p *Plane) KindList() (http.Handler, error) {
@@ -29,21 +34,28 @@ func installKindsRole(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	name := metav1.ObjectMeta{Name: kindsRole}
-	if _, err = client.ClusterRoleBindings().Get(ctx, kindsRole, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+	for role, rule := range publicRoles {
+		if err := installPublicRole(ctx, client, role, rule); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func installPublicRole(ctx context.Context, client rbacclient.RbacV1Interface, role string, rule rbacv1.PolicyRule) (err error) {
+	name := metav1.ObjectMeta{Name: role}
+	if _, err = client.ClusterRoleBindings().Get(ctx, role, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		return err
 	}
-	_, err = client.ClusterRoles().Create(ctx, &rbacv1.ClusterRole{ObjectMeta: name, Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{kindlist.Group}, Resources: []string{kindlist.Resource}, Verbs: []string{"get", "list"}},
-	}}, metav1.CreateOptions{})
+	_, err = client.ClusterRoles().Create(ctx, &rbacv1.ClusterRole{ObjectMeta: name, Rules: []rbacv1.PolicyRule{rule}}, metav1.CreateOptions{})
 	if err == nil || apierrors.IsAlreadyExists(err) {
 		_, err = client.ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
-			ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: kindsRole},
+			ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role},
 			Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "system:authenticated"}},
 		}, metav1.CreateOptions{})
 	}
 	if err != nil && !apierrors.IsAlreadyExists(err) {
-		return fmt.Errorf("cannot set up ClusterRole %s: %w", kindsRole, err)
+		return fmt.Errorf("cannot set up ClusterRole %s: %w", role, err)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (a *applier) apply(ctx context.Context, object *unstructured.Unstructured) 
 	if err != nil {
 		return false, err
 	}
-	if err := normalise(object); err != nil {
+	if err := Normalise(object); err != nil {
 		return false, err
 	}
 	body, err := object.MarshalJSON()
@@ -132,8 +132,8 @@ func passing(err error) error {
 	return err
 }
 
-// normalise puts a manifest in the form in which it is stored, so that the two can be compared.
-func normalise(object *unstructured.Unstructured) error {
+// Normalise puts a manifest in the form in which it is stored, so that the two can be compared.
+func Normalise(object *unstructured.Unstructured) error {
 	if object.GetUID() != "" {
 		// The owners of a saved object have other UIDs by now, so the garbage collector would delete it.
 		unstructured.RemoveNestedField(object.Object, "metadata", "ownerReferences")

@@ -40,15 +40,20 @@ type reconciler struct {
 
 // Start runs the controller of one kind of claim until the context ends or stop is called.
 func Start(ctx context.Context, client *kube.Client, log *slog.Logger, definition xrd.Definition) (stop func()) {
+	return loop.Start(ctx, client, log, Spec(definition)).Stop
+}
+
+// Spec returns the reconciler of one kind of claim.
+func Spec(definition xrd.Definition) loop.Spec {
 	r := reconciler{definition}
-	return loop.Start(ctx, client, log, loop.Spec{
+	return loop.Spec{
 		Name:      "claim/" + definition.Name,
 		Kind:      definition.Claim,
 		Synced:    true,
 		Reconcile: r.reconcile,
 		Finalizer: finalizer,
 		Finalize:  r.finalize,
-	}).Stop
+	}
 }
 
 func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {

@@ -51,11 +51,16 @@ func New(client *kube.Client, log *slog.Logger, functions gather.Functions, acti
 
 // Start reconciles one XRD's composite resources until the context ends or stop is called.
 func (c *Controller) Start(ctx context.Context, definition xrd.Definition) (stop func(), err error) {
+	return loop.Start(ctx, c.client, c.log, c.Spec(definition)).Stop, nil
+}
+
+// Spec returns the reconciler of one XRD's composite resources.
+func (c *Controller) Spec(definition xrd.Definition) loop.Spec {
 	r := &reconciler{Controller: c, definition: definition}
-	return loop.Start(ctx, c.client, c.log, loop.Spec{
+	return loop.Spec{
 		Name: "composite/" + definition.Name, Kind: definition.Composite, FieldManager: fieldManager, Workers: workers,
 		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize,
-	}).Stop, nil
+	}
 }
 
 type reconciler struct {
@@ -85,6 +90,9 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	pipeline, err := r.selectPipeline(ctx, w)
 	if err != nil {
 		return loop.WithReason(reasonSelect, err)
+	}
+	if err := w.nameByPosition(ctx, pipeline.Templates()); err != nil {
+		return loop.WithReason(reasonCompose, err)
 	}
 	outcome, err := r.composeUntilSettled(ctx, w, pipeline)
 	if outcome == nil {

@@ -18,12 +18,17 @@ import (
 
 // Start runs the controllers until the context ends or stop is called.
 func Start(ctx context.Context, client *kube.Client, log *slog.Logger, check Check) (stop func()) {
-	compositions := loop.Start(ctx, client, log, loop.Spec{Name: "composition", Kind: v1.CompositionGroupVersionKind, Reconcile: reconcile})
+	compositions := loop.Start(ctx, client, log, Spec())
 	revisions := loop.Start(ctx, client, log, loop.Spec{Name: "revision", Kind: v1.CompositionRevisionGroupVersionKind, Reconcile: check.report})
 	return func() {
 		compositions.Stop()
 		revisions.Stop()
 	}
+}
+
+// Spec returns the reconciler of Compositions, which makes their revisions.
+func Spec() loop.Spec {
+	return loop.Spec{Name: "composition", Kind: v1.CompositionGroupVersionKind, Reconcile: reconcile}
 }
 
 // reconcile makes the revision with the highest number the one that matches the Composition.

@@ -16,9 +16,6 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 )
 
-// knownLater is how a diff shows a value that is not known yet.
-const knownLater = "(known after apply)"
-
 type observation = external.Observation[external.Fields, external.Fields]
 
 // A Handler works on one resource type or data source, through a Program's connections.
@@ -143,7 +140,7 @@ func text(value any) string {
 	var readable func(any) any
 	readable = func(part any) any {
 		if part == external.Unknown {
-			return knownLater
+			return external.KnownLater
 		}
 		return tfschema.Each(part, readable)
 	}

@@ -30,7 +30,7 @@ func (n *node) encode(object any, shown func(*node) bool) map[string]any {
 		items, _ := value.([]any)
 		encode := func(item any) any { return child.encode(item, shown) }
 		switch {
-		case child.nesting == "":
+		case child.nesting == "" || value == external.Unknown:
 			fields[child.name] = storable(value)
 		case child.isList() && len(items) == 0:
 		case child.singleton:
