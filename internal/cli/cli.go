@@ -30,11 +30,15 @@ func Main(args []string) int {
 	})
 	root.AddCommand(newUp(), newController(), newKubectl(), newKubeconfig(), newKinds(), newLogs(), newVersion())
 	root.AddCommand(newXpkg())
+	root.AddCommand(newPlan(), newApply())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errChanges) {
+		return 2
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(os.Stderr, "Error:", strings.TrimSpace(err.Error()))
