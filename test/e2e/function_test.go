@@ -167,8 +167,8 @@ spec:
 	wantText(t, r.kubectl(t, "get", "pkg"), r.ns, "BUILT-IN")
 
 	r.install(t, `monoplane.dev/builtin: "false"`, known)
-	r.waitCondition(t, installed, "Installed", "False", "monoplane.dev/endpoint")
-	r.waitCondition(t, xr, "Synced", "False", "monoplane.dev/builtin")
+	r.waitCondition(t, installed, "Installed", "False", "cannot resolve crossplane-contrib/")
+	r.waitCondition(t, xr, "Synced", "False", "cannot run", "cannot resolve crossplane-contrib/")
 	r.install(t, "", known)
 	r.waitCondition(t, xr, "Synced", "True")
 }
