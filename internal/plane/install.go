@@ -57,10 +57,13 @@ func installCRDs(ctx context.Context, config *rest.Config, definitions []*extv1.
 	}
 	crds := client.CustomResourceDefinitions()
 	group, ctx := errgroup.WithContext(ctx)
+	writing := make(chan struct{}, concurrentWrites)
 	for _, definition := range definitions {
 		group.Go(func() error {
 			var stored *extv1.CustomResourceDefinition
 			err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+				writing <- struct{}{}
+				defer func() { <-writing }()
 				stored, err = writeCRD(ctx, crds, definition)
 				return err
 			})
