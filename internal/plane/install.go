@@ -31,7 +31,10 @@ import (
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-const establishTimeout = 2 * time.Minute
+const (
+	establishTimeout = 2 * time.Minute
+	concurrentWrites = 8
+)
 
 func installNamespace(ctx context.Context, config *rest.Config) error {
 	client, err := coreclient.NewForConfig(config)
