@@ -21,7 +21,7 @@ func newFunctionRun() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			files := &render.Files{Stdin: command.InOrStdin()}
 			request := files.Value(manifest.Stdin)
-			functions := render.NewFunctions(files.Documents(args[1:]...), flags.annotations)
+			functions := flags.functions(files.Documents(args[1:]...))
 			defer functions.Close()
 			if files.Err != nil {
 				return files.Err

@@ -36,12 +36,20 @@ func (pairs) Type() string   { return "KEY=VALUE" }
 type functionFlags struct {
 	annotations pairs
 	timeout     time.Duration
+	cache       string
 }
 
 func (f *functionFlags) addTo(command *cobra.Command) {
 	f.annotations = pairs{}
 	command.Flags().VarP(f.annotations, "function-annotations", "a", "an annotation for every Function; repeatable")
-	command.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "how long the functions may take")
+	command.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "how long the functions may take, with the download of their packages")
+	command.Flags().StringVar(&f.cache, "cache-dir", "", "the `folder` in which packages are kept (default: monoplane/packages in the user's cache folder)")
+}
+
+func (f *functionFlags) functions(documents []manifest.Document) *render.Functions {
+	functions := render.NewFunctions(documents, f.annotations)
+	functions.Cache = f.cache
+	return functions
 }
 
 // pipelineFlags are those of the commands that run a pipeline.
@@ -65,14 +73,14 @@ func (p *pipelineFlags) addTo(command *cobra.Command) {
 	flags.Var(p.contextFiles, "context-files", "a `KEY=FILE` of JSON or YAML for the first step's context; repeatable")
 	flags.Var(p.contextValues, "context-values", "a value in JSON or YAML for the first step's context, which wins over a file; repeatable")
 	refuseFlags(command, "the engine is part of this program", "crossplane-version=", "crossplane-image=", "crossplane-binary=", "crossplane-docker-network=")
-	refuseFlags(command, "no package is pulled or built; give Functions as the last argument", "cache-dir=", "max-concurrency=", "project-file,f=")
+	refuseFlags(command, "no project is built; give Functions as the last argument", "max-concurrency=", "project-file,f=")
 }
 
 // world reads what the flags name. Definitions and Functions that lie among the platform's documents count too.
 func (p *pipelineFlags) world(files *render.Files, platform []manifest.Document, functions []string) *render.World {
 	world := &render.World{
 		Kinds:     kinds.New(),
-		Functions: render.NewFunctions(slices.Concat(platform, files.Documents(functions...)), p.annotations),
+		Functions: p.functions(slices.Concat(platform, files.Documents(functions...))),
 		Required:  files.Objects(slices.Concat(p.required, p.extra)...),
 		Secrets:   files.Objects(p.credentials),
 		Context:   function.Object{},

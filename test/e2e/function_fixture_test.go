@@ -16,18 +16,24 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
-// buildReporter builds the function in test/fixtures, whose settings are described there.
-var buildReporter = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "reporter")
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "./function")
-	build.Dir = filepath.Join(repository, "test", "fixtures")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot build the function: %w\n%s", err, output)
-	}
-	return path, nil
-})
+// The programs in test/fixtures, whose settings are described there.
+var buildReporter, buildNotes = fixture("function"), fixture("provider")
 
-// A reporter is that function at one address, over any number of starts.
+// fixture returns what builds a program once, and gives its path.
+func fixture(name string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		path := filepath.Join(scratch, "fixture-"+name)
+		build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "./"+name)
+		// An image has no C library.
+		build.Dir, build.Env = filepath.Join(repository, "test", "fixtures"), append(os.Environ(), "CGO_ENABLED=0")
+		if output, err := build.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("cannot build the %s: %w\n%s", name, err, output)
+		}
+		return path, nil
+	})
+}
+
+// A reporter is the function at one address, over any number of starts.
 type reporter struct {
 	address string
 	output  logBuffer

@@ -19,9 +19,13 @@ import (
 
 // Functions are the built-in ones, and those that manifests name. Close them after use.
 type Functions struct {
+	// Cache is the folder in which packages are kept. By default it is in the user's cache folder.
+	Cache string
+
 	given       map[string]*unstructured.Unstructured
 	annotations map[string]string
 	connections remote.Pool
+	packaged    packaged
 }
 
 // NewFunctions takes the Functions among some documents, and annotations that override those of every one.
@@ -38,8 +42,11 @@ func NewFunctions(documents []manifest.Document, annotations map[string]string) 
 // Names returns every name that a step may use.
 func (f *Functions) Names() []string { return slices.AppendSeq(builtin.Names(), maps.Keys(f.given)) }
 
-// Close ends the connections to functions that run elsewhere.
-func (f *Functions) Close() { f.connections.Close() }
+// Close ends the connections to functions that run elsewhere, and stops those that were started.
+func (f *Functions) Close() {
+	f.connections.Close()
+	f.packaged.stop()
+}
 
 // Function implements compose.Functions.
 func (f *Functions) Function(_ context.Context, name string, input function.Object) (function.Function, error) {
@@ -49,6 +56,9 @@ func (f *Functions) Function(_ context.Context, name string, input function.Obje
 	}
 	if found, err := choice.For(input); found != nil || err != nil {
 		return found, err
+	}
+	if choice.Endpoint == "" {
+		return packagedFunction{owner: f, name: name, reference: choice.Package}, nil
 	}
 	if !choice.Insecure {
 		return nil, fmt.Errorf(`the Function %s is called with a plane's certificates, and there is no plane; run it with --insecure, and annotate it %s: "true"`,
