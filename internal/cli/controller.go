@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/monoplane/monoplane/internal/cluster"
+	"github.com/monoplane/monoplane/internal/cluster/lease"
 	"github.com/monoplane/monoplane/internal/plane"
 )
 
@@ -39,6 +41,7 @@ func newController() *cobra.Command {
 	flags.StringVar(&c.options.Bind, "bind", "127.0.0.1", "the `address` to listen on, at which the API server and other replicas reach this one")
 	flags.IntVar(&c.options.Port, "port", 9443, "the port for webhooks and the aggregated API")
 	flags.IntVar(&c.options.HealthPort, "health-port", 8080, "the port for /healthz, /readyz and /metrics")
+	flags.DurationVar(&c.options.LeaseDuration, "lease-duration", 12*time.Second, "how long a leader that has died is waited for; longer suits a slow API server")
 	flags.StringVar(&c.options.CacheDir, "cache-dir", "", "the `directory` for downloads (default: monoplane in your cache folder)")
 	flags.StringVar(&c.options.SharedDir, "shared-dir", "", "a `directory` that all replicas share; without it, Workspaces and provider local are switched off")
 
@@ -57,6 +60,9 @@ func newController() *cobra.Command {
 }
 
 func (c *controllerCommand) run(command *cobra.Command) error {
+	if c.options.LeaseDuration < lease.MinDuration {
+		return fmt.Errorf("--lease-duration must be at least %s", lease.MinDuration)
+	}
 	if err := c.connect(); err != nil {
 		return err
 	}

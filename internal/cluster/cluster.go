@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"sync"
@@ -43,6 +44,8 @@ type Options struct {
 	Port, HealthPort int
 	// CacheDir holds only what can be fetched again. SharedDir, if set, is the same folder for all replicas.
 	CacheDir, SharedDir string
+	// LeaseDuration is how long a leader that has died is waited for.
+	LeaseDuration time.Duration
 	// Plane.Namespace must be set.
 	Plane plane.Options
 }
@@ -105,12 +108,12 @@ func (r *replica) run(ctx context.Context, lost chan<- error) error {
 	}
 	// A connection of its own, so that renewals never queue behind the controllers' requests.
 	config := rest.CopyConfig(r.options.Config)
-	config.Timeout, config.Dial = 5*time.Second, newDialer()
+	config.Timeout, config.Dial = r.options.LeaseDuration/2, (&net.Dialer{}).DialContext
 	leases, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err
 	}
-	election, err := lease.Campaign(leases.CoordinationV1(), r.options.Plane.Namespace, lease.NewHolder(host, address), r.options.Plane.Logger)
+	election, err := lease.Campaign(leases.CoordinationV1(), r.options.Plane.Namespace, lease.NewHolder(host, address), r.options.LeaseDuration, r.options.Plane.Logger)
 	if err != nil {
 		return err
 	}

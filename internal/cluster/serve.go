@@ -67,10 +67,6 @@ func (r *replica) planeOptions() (plane.Options, error) {
 	return options, err
 }
 
-func newDialer() func(ctx context.Context, network, address string) (net.Conn, error) {
-	return (&net.Dialer{Timeout: 5 * time.Second}).DialContext
-}
-
 // serve starts what every replica does, and returns the address at which the others reach this one.
 func (r *replica) serve(ctx context.Context) (string, error) {
 	namespace := r.options.Plane.Namespace

@@ -100,10 +100,15 @@ func (c *testCluster) helm(t testing.TB, args ...string) string {
 }
 
 // install runs helm upgrade --install with more arguments, and waits for the replicas. They may be waiting for the lease.
+// That is a long one unless args are set, since a loaded machine starves the API server.
 func (c *testCluster) install(t testing.TB, namespace string, args ...string) *testPlane {
 	t.Helper()
 	c.helm(t, append([]string{"upgrade", "--install", "monoplane", filepath.Join(repository, "charts", "monoplane"),
-		"--namespace", namespace, "--create-namespace", "--set=image=" + testImage, "--wait"}, args...)...)
+		"--namespace", namespace, "--create-namespace", "--set=image=" + testImage, "--set=args={--lease-duration=5m}"}, args...)...)
+	eventuallyWithin(t, 4*patience, func() error {
+		_, err := c.tryKubectl(t, "", "rollout", "status", "deployment", "monoplane", "--namespace", namespace)
+		return err
+	})
 	return &testPlane{testClient: c.testClient, cluster: c, home: c.home, dataDir: c.ClaimFolder(namespace, "shared")}
 }
 

@@ -25,12 +25,10 @@ import (
 // Name is that of the Lease, in the plane's namespace.
 const Name = "crossplane-leader-election-core"
 
-// A leader that cannot renew gives up within retry + renewDeadline, and the others wait for the whole duration.
-const (
-	duration      = 13 * time.Second
-	renewDeadline = 9 * time.Second
-	retry         = time.Second
-)
+// MinDuration leaves a leader that gives up time to exit before another starts.
+const MinDuration = 9 * time.Second
+
+const retry = time.Second
 
 // A Holder is whoever the Lease names. One of Monoplane's reads monoplane/HOST/ADDRESS/RANDOM.
 type Holder string
@@ -58,8 +56,8 @@ type Election struct {
 	stopped chan struct{}
 }
 
-// Campaign returns at once.
-func Campaign(client coordination.LeasesGetter, namespace string, self Holder, logger *slog.Logger) (*Election, error) {
+// Campaign returns at once. A leader gives up after failing to renew for two thirds of the duration; others wait for all of it.
+func Campaign(client coordination.LeasesGetter, namespace string, self Holder, duration time.Duration, logger *slog.Logger) (*Election, error) {
 	won, lost, waiting := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
 	lose, wait := sync.OnceFunc(func() { close(lost) }), sync.OnceFunc(func() { close(waiting) })
@@ -69,7 +67,7 @@ func Campaign(client coordination.LeasesGetter, namespace string, self Holder, l
 		LockConfig: resourcelock.ResourceLockConfig{Identity: string(self)},
 	}}
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: e.lock, LeaseDuration: duration, RenewDeadline: renewDeadline, RetryPeriod: retry,
+		Lock: e.lock, LeaseDuration: duration, RenewDeadline: duration * 2 / 3, RetryPeriod: retry,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) { close(won) },
 			OnStoppedLeading: func() {
