@@ -21,6 +21,9 @@ import (
 
 const functionStream = "{apiVersion: meta.pkg.crossplane.io/v1, kind: Function, metadata: {name: reporter}}"
 
+// fixtureImages are by their program's path, since each takes a while to compress.
+var fixtureImages sync.Map
+
 func fixtureImage(t *testing.T, build func() (string, error)) v1.Image {
 	t.Helper()
 	if runtime.GOOS != "linux" {
@@ -28,7 +31,11 @@ func fixtureImage(t *testing.T, build func() (string, error)) v1.Image {
 	}
 	path, err := build()
 	noError(t, err)
-	return registry.Binary(t, path)
+	image, known := fixtureImages.Load(path)
+	if !known {
+		image, _ = fixtureImages.LoadOrStore(path, registry.Binary(t, path))
+	}
+	return image.(v1.Image)
 }
 
 // scriptImage has a shell script as its entry point. The shell and its libraries are this machine's, at paths that
@@ -119,14 +126,13 @@ func runtimeConfig(name, podSpec string) string {
   spec: {deploymentTemplate: {spec: {selector: {}, template: {spec: {%s}}}}}}`, name, podSpec)
 }
 
-// install gives a package a runtime config of its name with the arguments, or with those that the cluster's stand-in needs.
+// install gives a package a runtime config of its name with the arguments, and with those that the cluster's stand-in needs.
 func (p programs) install(t *testing.T, kind, name, reference string, args ...string) *unstructured.Unstructured {
 	t.Helper()
-	container := "name: package-runtime"
 	if p.cluster != nil {
 		args = append(args, map[string]string{"Function": `"--address=$(POD_IP):9443"`, "Provider": `"--host=$(POD_IP)"`}[kind])
 	}
-	p.apply(t, "", runtimeConfig(name, fmt.Sprintf("containers: [{%s, args: [%s]}]", container, strings.Join(args, ", "))))
+	p.apply(t, "", runtimeConfig(name, fmt.Sprintf("containers: [{name: package-runtime, args: [%s]}]", strings.Join(args, ", "))))
 	return p.apply(t, "", fmt.Sprintf("{apiVersion: pkg.crossplane.io/v1, kind: %s, metadata: {name: %s}, spec: {package: %q, runtimeConfigRef: {name: %[2]s}}}", kind, name, reference))[0]
 }
 

@@ -75,7 +75,7 @@ func (r *Runner) Run(ctx context.Context, client *kube.Client, w runner.Workload
 	if err := w.KeepAccount(ctx, client); err != nil {
 		return runner.Status{}, err
 	}
-	ignored := ignoredFields(w.Configured)
+	ignored := ignoredFields(w)
 	if *w.Deployment.Spec.Replicas == 0 {
 		stopped, err := r.Stop(ctx, client, w.Revision)
 		return runner.Status{Ready: stopped && !w.Function, Message: "Does not run, as the runtime config asks for no replicas", Ignored: ignored}, err

@@ -13,7 +13,9 @@ import (
 
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
 
+	"github.com/monoplane/monoplane/api/pkg/v1beta1"
 	"github.com/monoplane/monoplane/internal/runner"
 )
 
@@ -53,6 +55,19 @@ func TestATokenIsRenewedAfterAThirdOfItsLife(t *testing.T) {
 		err := r.renewToken(wanted)
 		if got, _ := os.ReadFile(filepath.Join(r.account(), "token")); string(got) != step.want || err != nil {
 			t.Errorf("got %q and %v, want %q", got, err, step.want)
+		}
+	}
+}
+
+func TestWhatNeedsAClusterIsNamed(t *testing.T) {
+	for spec, want := range map[string]string{
+		"{deploymentTemplate: {spec: {replicas: 1, selector: {}, template: {spec: {securityContext: {}, containers: [{name: package-runtime, args: [a]}]}}}}}": "",
+		"{deploymentTemplate: {metadata: {labels: {a: b}}, spec: {replicas: 2, paused: true}}, serviceTemplate: {metadata: {labels: {a: b}}}}":                 "deploymentTemplate.metadata paused replicas serviceTemplate",
+	} {
+		var config v1beta1.DeploymentRuntimeConfig
+		err := yaml.UnmarshalStrict([]byte(spec), &config.Spec)
+		if got := strings.Join(ignoredFields(runner.Describe(runner.Revision{}, &config)), " "); got != want || err != nil {
+			t.Errorf("got %q and %v, want %q", got, err, want)
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -68,8 +68,14 @@ func (t *task) grace() time.Duration {
 }
 
 // ignoredFields names what a runtime config sets that means something only in a cluster.
-func ignoredFields(spec appsv1.DeploymentSpec) []string {
+func ignoredFields(w runner.Workload) []string {
+	spec := w.Configured
 	ignored := otherFields(&spec, "", "replicas", "selector", "template")
+	for name, metadata := range map[string]metav1.ObjectMeta{"deploymentTemplate.metadata": w.Deployment.ObjectMeta, "serviceTemplate": w.Service.ObjectMeta} {
+		if len(metadata.Labels)+len(metadata.Annotations) > 0 {
+			ignored = append(ignored, name)
+		}
+	}
 	if spec.Replicas != nil && *spec.Replicas > 1 {
 		ignored = append(ignored, "replicas")
 	}
