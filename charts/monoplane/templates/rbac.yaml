@@ -14,7 +14,7 @@ metadata:
   labels: {{- include "monoplane.labels" . | nindent 4 }}
 rules:
   # Its own kinds, and those that it defines.
-  - apiGroups: [apiextensions.crossplane.io, ops.crossplane.io, pkg.crossplane.io, protection.crossplane.io, pkg.monoplane.dev]
+  - apiGroups: [apiextensions.crossplane.io, ops.crossplane.io, pkg.crossplane.io, protection.crossplane.io, monoplane.dev, pkg.monoplane.dev]
     resources: ["*"]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [apiextensions.k8s.io]
