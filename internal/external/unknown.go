@@ -71,13 +71,10 @@ func IsGuessed(value any) bool {
 }
 
 // Status makes up the atProvider of a resource that is still to be created, given the schema of its status.
-// A field that is also a parameter has the parameter's value.
-func (g Guess) Status(status extv1.JSONSchemaProps, parameters Fields) Fields {
+func (g Guess) Status(status extv1.JSONSchemaProps) Fields {
 	fields := Fields{}
 	for name := range status.Properties["atProvider"].Properties {
-		if fields[name] = parameters[name]; fields[name] == nil {
-			fields[name] = Unknown
-		}
+		fields[name] = Unknown
 	}
 	return g.Complete(status, fields)
 }

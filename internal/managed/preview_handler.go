@@ -97,7 +97,7 @@ func (s *story) askDespiteGuesses(ctx context.Context, connection external.Conne
 	s.unsure = nowhere || len(unknown) > 0 && !exact && s.owned != ""
 	switch {
 	case r.ReadOnly && (nameless || len(unknown) > 0):
-		return s.made(s.rehearsal.guess.Status(s.kind.Status, r.Parameters)), nil
+		return s.made(s.rehearsal.guess.Status(s.kind.Status)), nil
 	case nameless, s.owned == "" && external.IsGuessed(map[string]any(r.Parameters)):
 		return observation{}, nil
 	case exact:
@@ -142,7 +142,7 @@ func (s *story) afterUpdate(r request) observation {
 	found := s.found
 	found.Changes, found.LateInit, found.AtProvider = nil, nil, maps.Clone(found.AtProvider)
 	for name := range s.kind.Status.Properties["atProvider"].Properties {
-		if value := r.Parameters[name]; value != nil && found.AtProvider != nil && (s.updated.Has(name) || !reflect.DeepEqual(value, s.formerly[name])) {
+		if value := s.shown(r.Parameters)[name]; value != nil && found.AtProvider != nil && (s.updated.Has(name) || !reflect.DeepEqual(value, s.formerly[name])) {
 			found.AtProvider[name] = value
 		}
 	}
@@ -152,7 +152,7 @@ func (s *story) afterUpdate(r request) observation {
 // Create implements external.Handler.
 func (s *story) Create(ctx context.Context, connection external.Connection, r request) (external.Result, error) {
 	guess := s.rehearsal.guess
-	made := &creation{asked: s.look.input(), planned: s.shown(r.Parameters), atProvider: guess.Status(s.kind.Status, r.Parameters)}
+	made := &creation{asked: s.look.input(), planned: s.shown(r.Parameters), atProvider: guess.Status(s.kind.Status)}
 	_, nowhere := connection.(unreached)
 	if foreseer, exact := s.kind.Handler.(external.Foreseer); exact && !nowhere {
 		planned, err := foreseer.Foresee(ctx, connection, withUnknowns(r))

@@ -40,7 +40,10 @@ func (e *entry) fields() []api.Field {
 	applied := map[string]bool{}
 	for _, event := range e.applies {
 		for _, field := range differences(nil, content(event.Before), content(event.After)) {
-			applied[field.Path] = true
+			// An empty object says nothing about what a controller then puts in it.
+			if _, isEmpty := field.To.(map[string]any); !isEmpty || event.After == e.after {
+				applied[field.Path] = true
+			}
 		}
 	}
 	within := func(inner, outer string) bool {

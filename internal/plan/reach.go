@@ -12,6 +12,7 @@ import (
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/api/crossplane"
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -200,9 +201,7 @@ func (r *run) isPackaged(ctx context.Context, ref kube.Ref) bool {
 		return false
 	}
 	crds, _ := r.world.Client.CRDsOf(ctx, ref.Kind.GroupKind()) // They were read before any object was.
-	return slices.ContainsFunc(crds, func(crd *unstructured.Unstructured) bool {
-		return slices.Contains(function.Field[[]any](crd.Object, "spec", "names", "categories"), "managed")
-	})
+	return slices.ContainsFunc(crds, custody.IsManaged)
 }
 
 // provision takes a packaged provider's new resource to become ready, so that what waits for it is planned too.
@@ -225,7 +224,7 @@ func (r *run) provision(ctx context.Context, created *unstructured.Unstructured)
 	}
 	object = object.DeepCopy()
 	object.Object["status"] = map[string]any{
-		"atProvider": map[string]any(r.guess.Status(*status, function.Field[function.Object](object.Object, "spec", "forProvider"))),
+		"atProvider": map[string]any(r.guess.Status(*status)),
 		"conditions": []any{map[string]any{"type": crossplane.TypeReady, "status": string(metav1.ConditionTrue), "reason": crossplane.ReasonAvailable}},
 	}
 	_, err = r.world.Client.UpdateStatus(ctx, object)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/draft"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -91,7 +92,14 @@ func newRun(ctx context.Context, p *Planner, controllers Controllers, rehearsal 
 		subjects: map[kube.Ref]*subject{}, pending: map[kube.Ref]bool{}, ledger: map[kube.Ref]*entry{},
 	}
 	for kind, spec := range rehearsal.Specs {
-		r.kinds[kind] = controlled{role: roleManaged, spec: spec, scout: rehearsal.Scouts[kind]}
+		crds, err := p.Client.CRDsOf(ctx, kind)
+		if err != nil {
+			return nil, err
+		}
+		// A package may serve a kind in a built-in provider's place.
+		if !slices.ContainsFunc(crds, custody.Taken) {
+			r.kinds[kind] = controlled{role: roleManaged, spec: spec, scout: rehearsal.Scouts[kind]}
+		}
 	}
 	if err := r.learnDefinitions(ctx); err != nil {
 		return nil, err

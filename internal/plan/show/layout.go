@@ -34,6 +34,9 @@ type section struct {
 
 var signs = map[api.Action]byte{api.Create: '+', api.Delete: '-', api.Replace: '!', api.Update: '~', api.Adopt: '~', api.Orphan: '~', api.None: '~'}
 
+// definitions are the kinds whose fields, when one is new, would only repeat a long file.
+var definitions = []string{"CompositeResourceDefinition", "CustomResourceDefinition", "Composition"}
+
 func layout(plan *api.Plan) []section {
 	destructive, others := section{title: "Destructive changes"}, section{title: "Changes"}
 	for _, g := range grouped(plan.Changes) {
@@ -63,7 +66,7 @@ func (g *group) lines() []line {
 		lines = append(lines, line{' ', 1, g.place()})
 	}
 	for _, field := range g.Fields {
-		if !g.repeatsExternal(field) {
+		if !g.repeatsExternal(field) && (g.Action != api.Create || !slices.Contains(definitions, g.Object.Kind)) {
 			lines = append(lines, fieldLines(1, field, g.Action == api.Create)...)
 		}
 	}
@@ -127,7 +130,9 @@ func wrapped(sign byte, depth int, start string, names []string) []line {
 
 func (g *group) repeatsExternal(field api.Field) bool {
 	path, isParameter := strings.CutPrefix(field.Path, "spec.forProvider.")
-	return isParameter && g.External != nil && slices.ContainsFunc(g.External.Fields, func(f api.Field) bool { return f.Path == path })
+	return isParameter && g.External != nil && slices.ContainsFunc(g.External.Fields, func(f api.Field) bool {
+		return f.Path == path && (field.From == nil || fmt.Sprint(f.From) == fmt.Sprint(field.From))
+	})
 }
 
 func fieldLines(depth int, field api.Field, isNew bool) []line {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type folder struct {
 	memory memory
 
 	dir string
+	// temporary is set for a preview, which must neither lock nor fill the real folder.
+	temporary bool
 	// root is where the program runs.
 	root    string
 	lock    *os.File
@@ -56,6 +59,9 @@ func (c *connection) open(ctx context.Context, r request, fetch bool) (*folder, 
 	}
 	if f.program, err = c.findProgram(); err != nil {
 		return nil, err
+	}
+	if f.temporary = external.IsPreview(ctx); f.temporary {
+		f.dir += "-preview-" + rand.Text()
 	}
 	if err := f.takeLock(); err != nil {
 		return nil, err
@@ -100,6 +106,9 @@ func (f *folder) takeLock() (err error) {
 func (f *folder) close() {
 	_ = syscall.Flock(int(f.lock.Fd()), syscall.LOCK_UN)
 	_ = f.lock.Close()
+	if f.temporary {
+		_ = os.RemoveAll(f.dir) // The preview has its answer either way.
+	}
 }
 
 func (f *folder) fill(ctx context.Context, fetch bool) error {
