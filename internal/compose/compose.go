@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/function"
 )
 
@@ -73,6 +74,8 @@ type Child struct {
 	Action Action
 	// Reason explains Hold and Refuse.
 	Reason string
+	// Cause is set for Refuse, where one is known.
+	Cause cause.Cause
 	// Desired is set for Apply, and Observed if the child exists.
 	Desired, Observed *unstructured.Unstructured
 	// NamedByFunction says that Desired's name is not a generated one, so another object may have it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/function"
 )
 
@@ -26,6 +27,7 @@ func decide(ctx context.Context, composite *unstructured.Unstructured, run *Pipe
 			child.Action, child.Reason = Hold, reason
 		} else if err := parent.adorn(ctx, &child, desired.Object, sources); err != nil {
 			child.refuse(err.Error())
+			child.Cause = cause.Of(err)
 		}
 		children = append(children, child)
 	}
@@ -97,6 +99,7 @@ func checkReplacement(child *Child) {
 	if guarded && child.Observed.GetDeletionTimestamp() == nil && !allowed(child.Desired) && !allowed(child.Observed) {
 		child.refuse(fmt.Sprintf("its kind changed from %s to %s, which would delete %s; to go ahead, annotate that with %s=allow",
 			identityOf(child.Observed).kind, identityOf(child.Desired).kind, child.Observed.GetName(), resource.AnnotationReplace))
+		child.Cause = cause.Cause{Reason: cause.ReplacementNeedsConsent, About: cause.NameOf(child.Observed)}
 		return
 	}
 	child.Action, child.Ready = Remove, false

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/function/patchandtransform"
 )
@@ -86,7 +88,7 @@ func (s *step) compiled(ctx context.Context, functions Functions) (function.Runn
 	}
 	current, err := functions.Function(ctx, s.FunctionRef.Name, s.input)
 	if err != nil {
-		return nil, err
+		return nil, cause.Mark(cause.FunctionUnavailable, s.named(), err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -98,6 +100,14 @@ func (s *step) compiled(ctx context.Context, functions Functions) (function.Runn
 		return nil, &FatalError{s.err.Error()}
 	}
 	return s.runner, nil
+}
+
+// named returns the step's Function. Mode Resources has none.
+func (s *step) named() cause.Object {
+	if s.FunctionRef.Name == "" {
+		return cause.Object{}
+	}
+	return cause.Named(pkg.FunctionGroupVersionKind, "", s.FunctionRef.Name)
 }
 
 // A FatalError is a step's own verdict that it cannot go on. It holds until the step is given something else.
@@ -132,6 +142,7 @@ func (p *Pipeline) Run(ctx context.Context, start *function.Request, sources Sou
 		if err == nil {
 			err = run.record(step.Step, response)
 		}
+		err = cause.Fallback(cause.FunctionFailed, step.named(), err)
 		if err != nil && p.legacy {
 			return run, err
 		} else if err != nil {

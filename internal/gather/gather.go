@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -76,7 +77,7 @@ func (s Sources) Credentials(ctx context.Context, namespace, name string) (map[s
 	ref := kube.SecretRef(namespace, name)
 	secret, err := s.Client.GetConfirmed(ctx, ref)
 	if err == nil && secret == nil {
-		err = fmt.Errorf("%s does not exist; create it, or correct the step's secretRef", ref)
+		err = cause.Mark(cause.CredentialsMissing, ref.Object(), fmt.Errorf("%s does not exist; create it, or correct the step's secretRef", ref))
 	}
 	return kube.SecretData(secret), err
 }

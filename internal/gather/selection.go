@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/xrd"
@@ -59,11 +60,16 @@ func SelectRevision(ctx context.Context, client *kube.Client, xr Composite) (*un
 	}
 	if !fulfils(revision, xr) {
 		made := function.Field[function.Object](revision.Object, "spec", "compositeTypeRef")
-		return nil, fmt.Errorf("the Composition %s is for %s of %s, not %s of %s; choose another in compositionRef",
+		return nil, unfit(name, "the Composition %s is for %s of %s, not %s of %s; choose another in compositionRef",
 			name, made["kind"], made["apiVersion"], xr.GetKind(), xr.GetAPIVersion())
 	}
 	xr.set(revision.GetName(), "compositionRevisionRef", "name")
 	return revision, nil
+}
+
+// unfit is the error for a Composition, or for all of them, that a composite resource cannot use.
+func unfit(composition, format string, args ...any) error {
+	return cause.Mark(cause.NoComposition, cause.Named(v1.CompositionGroupVersionKind, "", composition), fmt.Errorf(format, args...))
 }
 
 func (c Composite) isManual() bool {
@@ -95,10 +101,10 @@ func selectComposition(ctx context.Context, client *kube.Client, xr Composite) (
 		}
 	}
 	if len(selector) > 0 {
-		return "", fmt.Errorf("no Composition for %s of %s has the labels %s; correct compositionSelector, or label one",
+		return "", unfit("", "no Composition for %s of %s has the labels %s; correct compositionSelector, or label one",
 			xr.GetKind(), xr.GetAPIVersion(), labels.Set(selector))
 	}
-	return "", fmt.Errorf("no Composition has compositeTypeRef %s of %s; apply one", xr.GetKind(), xr.GetAPIVersion())
+	return "", unfit("", "no Composition has compositeTypeRef %s of %s; apply one", xr.GetKind(), xr.GetAPIVersion())
 }
 
 func pinnedRevision(ctx context.Context, client *kube.Client, name, composition string) (*unstructured.Unstructured, error) {
@@ -108,10 +114,10 @@ func pinnedRevision(ctx context.Context, client *kube.Client, name, composition 
 	}
 	const wayOut = "set compositionRevisionRef to one of its revisions, or remove it to take the latest"
 	if revision == nil {
-		return nil, fmt.Errorf("the Composition %s has no revision %s; %s", composition, name, wayOut)
+		return nil, unfit(composition, "the Composition %s has no revision %s; %s", composition, name, wayOut)
 	}
 	if owner := revision.GetLabels()[crossplane.LabelCompositionName]; owner != v1.CompositionNameLabel(composition) {
-		return nil, fmt.Errorf("revision %s belongs to Composition %s, but compositionRef names %s; %s", name, owner, composition, wayOut)
+		return nil, unfit(composition, "revision %s belongs to Composition %s, but compositionRef names %s; %s", name, owner, composition, wayOut)
 	}
 	return revision, nil
 }
@@ -141,9 +147,9 @@ func latestRevision(ctx context.Context, client *kube.Client, xr Composite, comp
 	case err != nil:
 		return nil, err
 	case source == nil:
-		return nil, fmt.Errorf("the Composition %s does not exist; apply it, or choose another in compositionRef", composition)
+		return nil, unfit(composition, "the Composition %s does not exist; apply it, or choose another in compositionRef", composition)
 	case latest == nil && len(revisions) > 0:
-		return nil, fmt.Errorf("no revision of Composition %s has the labels %s; correct compositionRevisionSelector, or label the Composition", composition, selector)
+		return nil, unfit(composition, "no revision of Composition %s has the labels %s; correct compositionRevisionSelector, or label the Composition", composition, selector)
 	}
 	return nil, fmt.Errorf("the Composition %s: %w", composition, ErrRevisionPending)
 }

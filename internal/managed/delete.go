@@ -10,6 +10,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/apply"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/state"
@@ -29,6 +30,9 @@ func (l *look) finalize(ctx context.Context) (bool, error) {
 	done, err := l.letGo(ctx)
 	if inUse := (inUseError{}); errors.As(err, &inUse) {
 		l.setReady(crossplane.ReasonDeleting, inUse.Error())
+		if held := cause.Of(err); held.Reason != "" {
+			l.pass.SetCondition(held.Condition())
+		}
 		return false, nil
 	}
 	if !done {
@@ -112,7 +116,7 @@ func (l *look) checkUnused(ctx context.Context) error {
 	if more := len(dependents) - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	return inUseError{"the managed resources that refer to this one to be deleted: " + strings.Join(names, ", ")}
+	return cause.Mark(cause.HeldByDependent, dependents[0].Object(), inUseError{"the managed resources that refer to this one to be deleted: " + strings.Join(names, ", ")})
 }
 
 // destroy deletes the recorded resource, and reports whether it is gone.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 )
@@ -81,7 +82,7 @@ func (l *look) admit(ctx context.Context, c change) error {
 		}
 	}
 	if len(c.destroys) > 0 && l.annotation(resource.AnnotationReplace) != resource.ReplaceAllow {
-		return loop.Waiting(fmt.Errorf("that would destroy or replace %.1000s: undo the change or, to go ahead, add the annotation %s: %s",
+		return needsConsent(fmt.Errorf("that would destroy or replace %.1000s: undo the change or, to go ahead, add the annotation %s: %s",
 			strings.Join(slices.Sorted(slices.Values(c.destroys)), ", "), resource.AnnotationReplace, resource.ReplaceAllow))
 	}
 	if !l.policy.allows(c.action) {
@@ -105,11 +106,15 @@ func (l *look) admit(ctx context.Context, c change) error {
 	return err
 }
 
-func prefix(cause string) string {
-	if cause == "" {
+func needsConsent(err error) error {
+	return loop.Waiting(cause.Mark(cause.ReplacementNeedsConsent, cause.Object{}, err))
+}
+
+func prefix(why string) string {
+	if why == "" {
 		return ""
 	}
-	return cause + ", but "
+	return why + ", but "
 }
 
 func (l *look) checkConsent(why string) error {
@@ -120,7 +125,7 @@ func (l *look) checkConsent(why string) error {
 	if !l.policy.allows(resource.ActionDelete) {
 		fate = "give it up"
 	}
-	return loop.Waiting(loop.WithReason(reasonCannotUpdate, fmt.Errorf("%s: undo the change or, to %s and start anew, add the annotation %s: %s",
+	return needsConsent(loop.WithReason(reasonCannotUpdate, fmt.Errorf("%s: undo the change or, to %s and start anew, add the annotation %s: %s",
 		why, fate, resource.AnnotationReplace, resource.ReplaceAllow)))
 }
 

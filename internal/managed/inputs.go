@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/managed/config"
 	"github.com/monoplane/monoplane/internal/managed/reference"
@@ -197,5 +198,5 @@ func redact(err error, r request) error {
 		return nil
 	}
 	// A new error also keeps a provider's own Kubernetes conflicts from passing for ours.
-	return errors.New(external.Redact(err.Error(), r.Secrets))
+	return cause.Mark(cause.ProviderError, cause.Object{}, errors.New(external.Redact(err.Error(), r.Secrets)))
 }

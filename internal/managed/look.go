@@ -11,6 +11,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/managed/config"
@@ -130,7 +131,7 @@ func (l *look) connect(ctx context.Context) error {
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("cannot connect with %s: %w", ref, err)
+		return cause.Mark(cause.ConnectionFailed, ref.Object(), fmt.Errorf("cannot connect with %s: %w", ref, err))
 	}
 	return l.checkServer(ctx)
 }

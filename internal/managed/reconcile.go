@@ -6,6 +6,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 )
@@ -111,5 +112,6 @@ func (l *look) missing() error {
 	if l.identity == "" {
 		what = "the annotation " + crossplane.AnnotationExternalName + " is not set"
 	}
-	return loop.WithReason(reasonCannotObserve, fmt.Errorf("%s, and spec.managementPolicies lacks Create: name a resource that exists, or add Create", what))
+	err := fmt.Errorf("%s, and spec.managementPolicies lacks Create: name a resource that exists, or add Create", what)
+	return loop.WithReason(reasonCannotObserve, cause.Mark(cause.ExternalResourceMissing, cause.Object{}, err))
 }

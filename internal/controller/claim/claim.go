@@ -115,6 +115,7 @@ func (r reconciler) finalize(ctx context.Context, pass *loop.Pass) (bool, error)
 	}
 	if xr != nil && text(pass.Object, "spec", "compositeDeletePolicy") == string(v1.DeleteForeground) {
 		pass.SetCondition(crossplane.False(crossplane.TypeReady, crossplane.ReasonDeleting, explain("Waiting for %s to go", xr)))
+		passCauseUp(pass, xr)
 		return false, failureOf(xr)
 	}
 	if _, err := apply.ConnectionSecret(ctx, pass.Client, pass.Object, "", "", nil); err != nil {

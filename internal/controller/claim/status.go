@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 )
@@ -33,6 +34,8 @@ func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 		}
 	}
 
+	passCauseUp(pass, xr)
+
 	status := pass.Status()
 	maps.DeleteFunc(status, func(field string, _ any) bool { return !slices.Contains(ownStatusFields, field) })
 	for field, value := range section(xr, "status") {
@@ -45,6 +48,12 @@ func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 func claimConditionTypes(object *unstructured.Unstructured) []string {
 	types, _, _ := unstructured.NestedStringSlice(object.Object, "status", "claimConditionTypes")
 	return slices.DeleteFunc(types, func(name string) bool { return name == crossplane.TypeReady || name == crossplane.TypeSynced })
+}
+
+func passCauseUp(pass *loop.Pass, xr *unstructured.Unstructured) {
+	if below, found := cause.Reported(xr); found {
+		pass.SetCondition(below.Condition())
+	}
 }
 
 // readiness returns the claim's Ready condition.
@@ -80,5 +89,6 @@ func failureOf(xr *unstructured.Unstructured) error {
 	if !synced.IsFalse() {
 		return nil
 	}
-	return loop.Waiting(fmt.Errorf("%s: %s", kube.RefOf(xr), cmp.Or(synced.Message, synced.Reason)))
+	below, _ := cause.Reported(xr)
+	return loop.Waiting(cause.Mark(below.Reason, below.About, fmt.Errorf("%s: %s", kube.RefOf(xr), cmp.Or(synced.Message, synced.Reason))))
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -41,6 +42,10 @@ func (r *reconciler) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 	children, err = w.removeInOrder(ctx, children)
 	if len(children) > 0 {
 		w.SetCondition(compose.Deletion(children))
+		w.passCauseUp(children)
+	}
+	if i := slices.IndexFunc(children, cause.IsProtected); i >= 0 {
+		err = cause.Fallback(cause.HeldByUsage, cause.NameOf(children[i]), err)
 	}
 	return len(children) == 0, loop.WithReason(reasonDelete, err)
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -28,6 +29,29 @@ func (w *work) reportResponsiveness() {
 func (w *work) reportOutcome(outcome *compose.Outcome) {
 	w.SetCondition(outcome.Readiness())
 	w.SetCondition(outcome.Synced())
+	var children []*unstructured.Unstructured
+	for _, child := range outcome.Children {
+		if child.Observed != nil {
+			children = append(children, child.Observed)
+		}
+	}
+	w.passCauseUp(children)
+}
+
+func (w *work) passCauseUp(children []*unstructured.Unstructured) {
+	if below, found := cause.Among(children); found {
+		w.SetCondition(below.Condition())
+	}
+}
+
+// markRefusal gives the error of composing the cause of the first child that is refused for a known one.
+func markRefusal(outcome *compose.Outcome, err error) error {
+	for _, child := range outcome.Children {
+		if child.Action == compose.Refuse && child.Cause.Reason != "" {
+			return cause.Fallback(child.Cause.Reason, child.Cause.About, err)
+		}
+	}
+	return cause.Fallback(cause.ResourceRefused, cause.Object{}, err)
 }
 
 // reportFunctions passes on the steps' results and conditions, up to the failure if there was one.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/crd"
@@ -73,7 +74,8 @@ func Find(ctx context.Context, client *kube.Client, kind external.ConfigKind, re
 	}
 	object, err := client.Get(ctx, ref)
 	if err == nil && object == nil && (!kind.Optional || ref.Name != defaultName || ref.Namespace != "") {
-		err = fmt.Errorf("%s (%s) does not exist: create it, or name another in spec.providerConfigRef", ref, ref.Kind.GroupVersion())
+		err = cause.Mark(cause.ProviderConfigMissing, ref.Object(),
+			fmt.Errorf("%s (%s) does not exist: create it, or name another in spec.providerConfigRef", ref, ref.Kind.GroupVersion()))
 	}
 	return Found{Ref: ref, Object: object, Kind: kind}, err
 }
@@ -108,6 +110,11 @@ func (f Found) spec() external.Fields {
 
 // Read returns what a provider connects with.
 func (f Found) Read(ctx context.Context, client *kube.Client) (external.Config, error) {
+	config, err := f.read(ctx, client)
+	return config, cause.Mark(cause.CredentialsMissing, cmp.Or(cause.Of(err).About, f.Ref.Object()), err)
+}
+
+func (f Found) read(ctx context.Context, client *kube.Client) (external.Config, error) {
 	config := external.Config{Spec: f.spec(), Tenant: f.Tenant(), Namespace: f.Ref.Namespace, Secrets: map[string]map[string][]byte{}}
 	if f.Kind.Account != nil && !f.Tenant() {
 		var err error
@@ -185,7 +192,7 @@ func (f Found) readCredentials(ctx context.Context, client *kube.Client) ([]byte
 func readSecret(ctx context.Context, client *kube.Client, ref kube.Ref) (map[string][]byte, error) {
 	secret, err := client.Get(ctx, ref)
 	if err == nil && secret == nil {
-		err = fmt.Errorf("%s does not exist: create it", ref)
+		err = cause.Mark(cause.SecretMissing, ref.Object(), fmt.Errorf("%s does not exist: create it", ref))
 	}
 	return kube.SecretData(secret), err
 }
@@ -194,7 +201,7 @@ func readSecret(ctx context.Context, client *kube.Client, ref kube.Ref) (map[str
 func SecretValue(ctx context.Context, client *kube.Client, ref kube.Ref, key string) ([]byte, error) {
 	data, err := readSecret(ctx, client, ref)
 	if _, found := data[key]; err == nil && !found {
-		err = fmt.Errorf("%s has no key %q: add it", ref, key)
+		err = cause.Mark(cause.SecretMissing, ref.Object(), fmt.Errorf("%s has no key %q: add it", ref, key))
 	}
 	return data[key], err
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -60,6 +61,18 @@ type resolution struct {
 
 // unresolvedError is a failure that an Optional policy forgives.
 type unresolvedError struct{ error }
+
+func unresolved(reason cause.Reason, target kube.Ref, err error) error {
+	return cause.Mark(reason, target.Object(), unresolvedError{err})
+}
+
+func missing(target kube.Ref) error {
+	return unresolved(cause.ReferenceMissing, target, fmt.Errorf("%s does not exist: create it, or name another", target))
+}
+
+func notCreated(target kube.Ref) error {
+	return unresolved(cause.ReferenceNotReady, target, fmt.Errorf("waiting for %s to be created", target))
+}
 
 func forgiven(err error, policy *resource.Policy) bool {
 	return errors.As(err, new(unresolvedError)) && policy != nil && policy.Resolution == resource.ResolutionOptional
@@ -146,8 +159,8 @@ func (r resolution) choose(ctx context.Context, selector resource.NamespacedSele
 		}
 	}
 	if len(chosen) == 0 {
-		return nil, unresolvedError{fmt.Errorf("no %s matches (matchLabels {%s}, matchControllerRef %t): create one, or change the selector",
-			r.target.Kind, labels.Set(selector.MatchLabels), selector.MatchControllerRef)}
+		return nil, unresolved(cause.ReferenceMissing, kube.Ref{Kind: r.target}, fmt.Errorf("no %s matches (matchLabels {%s}, matchControllerRef %t): create one, or change the selector",
+			r.target.Kind, labels.Set(selector.MatchLabels), selector.MatchControllerRef))
 	}
 	return chosen, nil
 }
@@ -175,11 +188,11 @@ func (r resolution) lookUp(ctx context.Context, ref resource.NamespacedReference
 		return "", err
 	}
 	if target == nil {
-		return "", unresolvedError{fmt.Errorf("%s does not exist: create it, or name another", name)}
+		return "", missing(name)
 	}
 	value := valueOf(target, r.Reference)
 	if value == "" || !exists(target) && !slices.Contains(current, value) {
-		return "", unresolvedError{fmt.Errorf("waiting for %s to be created", name)}
+		return "", notCreated(name)
 	}
 	return value, nil
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/compose/fieldpath"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -63,9 +64,9 @@ func valueFrom(ctx context.Context, client *kube.Client, source kube.Ref, path s
 	case err != nil:
 		return nil, err
 	case target == nil:
-		return nil, unresolvedError{fmt.Errorf("%s does not exist: create it, or name another", source)}
+		return nil, missing(source)
 	case !exists(target):
-		return nil, unresolvedError{fmt.Errorf("waiting for %s to be created", source)}
+		return nil, notCreated(source)
 	case path == "":
 		return valueOf(target, external.Reference{}), nil
 	}
@@ -75,7 +76,7 @@ func valueFrom(ctx context.Context, client *kube.Client, source kube.Ref, path s
 	}
 	value, err := parsed.Get(target.Object)
 	if errors.Is(err, fieldpath.ErrNotFound) {
-		return nil, unresolvedError{fmt.Errorf("%s: %w", source, err)}
+		return nil, unresolved(cause.ReferenceNotReady, source, fmt.Errorf("%s: %w", source, err))
 	}
 	return value, err
 }
