@@ -152,3 +152,37 @@ func TestPackageUnderASecondNameOrWithAnothersKindFails(t *testing.T) {
 	s.delete(t, first)
 	s.waitController(t, s.xrd("apps"), s.settled(t, second).GetName())
 }
+
+func TestPackageThatIsOrphanedLeavesAllAndTakesItUpAgain(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	reference := s.publish(t, "Configuration", "app:v1.0.0", "", packagedXRD("App"), packagedComposition("App", "one"))
+	installed := s.install(t, "Configuration", "app", reference)
+	revision, app, definition := s.settled(t, installed), s.add(t, instanceOf("App")), s.get(t, s.xrd("apps"))
+	noError(t, s.tryDelete(t, installed, metav1.DeletePropagationOrphan))
+	s.waitGone(t, installed)
+	s.waitController(t, revision, "")
+
+	s.settled(t, s.install(t, "Configuration", "app", reference))
+	s.waitController(t, revision, installed.GetName())
+	s.wantUntouched(t, revision, app, definition)
+}
+
+// Crossplane's revisions have only the start of their digest, in their names.
+func TestPackageRevisionOfCrossplaneCarriesOnUnlessItsTagHasMoved(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	for name, moved := range map[string]bool{"same": false, "moved": true} {
+		reference := s.publish(t, "Configuration", name+":v1.0.0", "")
+		revision := s.add(t, fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: ConfigurationRevision,
+  metadata: {name: ID-%s-%s, labels: {pkg.crossplane.io/package: ID-%[1]s}}, spec: {desiredState: Active, revision: 3, image: '%[3]s'}}`,
+			name, s.registry.Digest(t, reference)[len("sha256:"):][:12], reference))
+		if moved {
+			s.publish(t, "Configuration", name+":v1.0.0", "", packagedXRD("App"))
+			s.waitCondition(t, s.install(t, "Configuration", name, reference), "Healthy", "False", "has moved", s.registry.Digest(t, reference))
+			s.wantAbsent(t, s.xrd("apps"))
+		} else if got := s.settled(t, s.install(t, "Configuration", name, reference)); got.GetUID() != revision.GetUID() {
+			t.Errorf("revision %s took the place of %s", got.GetName(), revision.GetName())
+		}
+	}
+}

@@ -3,8 +3,12 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -73,11 +77,9 @@ func TestPackagesUpgradeTheirDependenciesIfAllowedAndRestartQuietly(t *testing.T
 	s.settledWrites(t)
 	asked := s.registry.Requests()
 	s.restart(t)
-	if writes := s.settledWrites(t); writes.total() > 0 {
-		for what, count := range writes {
-			if strings.Contains(what, "crossplane.io") || strings.Contains(what, "configuration") || strings.Contains(what, "locks") || strings.Contains(what, "definitions") {
-				t.Errorf("a restart made %d of %s", count, what)
-			}
+	for what, count := range s.settledWrites(t) {
+		if regexp.MustCompile("configuration|locks|definitions|composition|activationpolicies|events").MatchString(what) {
+			t.Errorf("a restart made %d of %s", count, what)
 		}
 	}
 	if more := s.registry.Requests() - asked; more > 0 {
@@ -87,4 +89,31 @@ func TestPackagesUpgradeTheirDependenciesIfAllowedAndRestartQuietly(t *testing.T
 	composition := s.ref("apiextensions.crossplane.io/v1", "Composition", "ID-app")
 	s.delete(t, composition)
 	s.waitFor(t, composition, nil)
+}
+
+func TestPackageWithASilentRegistryHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	asked, released := make(chan struct{}, 1), make(chan struct{})
+	silent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		select {
+		case asked <- struct{}{}:
+		default:
+		}
+		<-released
+		w.WriteHeader(http.StatusNotFound)
+	}))
+	defer silent.Close()
+	defer close(released)
+	stuck := s.install(t, "Configuration", "stuck", s.publish(t, "Configuration", "stuck:v1.0.0",
+		"dependsOn: [{configuration: '"+silent.Listener.Addr().String()+"/ID/silent', version: '*'}]"))
+	select {
+	case <-asked:
+	case <-time.After(patience):
+		t.Fatal("the registry was never asked")
+	}
+	s.publish(t, "Configuration", "base:v1.0.0", "")
+	s.settled(t, s.install(t, "Configuration", "top", s.publish(t, "Configuration", "top:v1.0.0", needs("base *"))))
+	s.waitCondition(t, stuck, "Healthy", "False", s.id+"/silent")
+	s.delete(t, stuck)
 }

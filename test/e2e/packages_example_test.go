@@ -1,13 +1,10 @@
 package e2e
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/test/postgres"
 	"github.com/monoplane/monoplane/test/registry"
@@ -48,6 +45,9 @@ func TestPackageOfThePostgreSQLExample(t *testing.T) {
 	installed := p.waitFor(t, parseObjects(t, manifests[0])[0], nil)
 	first := p.settled(t, installed)
 	sql := p.waitCondition(t, objectRef("pkg.crossplane.io/v1", "Provider", "", "crossplane-contrib-provider-sql"), "Healthy", "True")
+	twin := p.apply(t, "", "{apiVersion: pkg.crossplane.io/v1, kind: Provider, metadata: {name: twin}, spec: {package: '"+fieldOf(sql, "spec", "package")+"'}}")[0]
+	p.waitCondition(t, twin, "Healthy", "False", "already installed as Provider "+sql.GetName())
+	p.delete(t, twin)
 	wantText(t, run(inspect), "crossplane-contrib-provider-sql", "crossplane-contrib-function-patch-and-transform", first.GetName())
 	claim := p.waitCondition(t, objectRef("database.example.org/v1alpha1", "PostgreSQLInstance", "team-a", "my-db"), "Ready", "True")
 	user := postgresqlUserIn(t, p.testClient, server, "team-a", "db-conn")
@@ -55,22 +55,17 @@ func TestPackageOfThePostgreSQLExample(t *testing.T) {
 	role := p.list(t, "postgresql.sql.crossplane.io/v1alpha1", "Role", "", "")[0]
 
 	writeTree(t, example, map[string]string{"composition.yaml": strings.Replace(postgresqlFile(t, postgresqlExample, "composition.yaml"),
-		"                  privileges:\n", "                  connectionLimit: 7\n                  privileges:\n", 1)})
+		"kind: Role\n", "kind: Role\n              metadata: {labels: {release: newer}}\n", 1)})
 	run(upgrade)
 	if second := p.settled(t, installed); second.GetName() == first.GetName() {
 		t.Fatal("the upgrade made no revision")
 	}
-	p.waitField(t, role, "7", "spec", "forProvider", "connectionLimit")
+	p.waitField(t, role, "newer", "metadata", "labels", "release")
 	r.Stop()
 	run(rollBack)
 	p.wantUntouched(t, first, claim, role)
 	p.waitController(t, objectRef("apiextensions.crossplane.io/v1", "Composition", "", "postgresql-shared-server"), first.GetName())
-	p.waitFor(t, role, func(current *unstructured.Unstructured) error {
-		if fieldOf(current, "spec", "forProvider", "connectionLimit") == "7" {
-			return errors.New("it still has the limit of the newer version")
-		}
-		return nil
-	})
+	p.waitField(t, role, "", "metadata", "labels", "release")
 	p.waitCondition(t, claim, "Ready", "True")
 	noError(t, user.run("SELECT * FROM app.kept"))
 

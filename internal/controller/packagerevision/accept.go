@@ -3,6 +3,7 @@ package packagerevision
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -55,6 +56,12 @@ func (w *work) pin(ctx context.Context, settings *imageconfig.Settings) (digest 
 	}
 	if w.Slowly(func() { digest, err = w.Packages.Digest(ctx, w.withPolicy(settings.Source(settings.Image))) }); err != nil {
 		return "", err
+	}
+	// Under the pull policy Never, Crossplane names a revision after something other than its digest.
+	start := "sha256:" + w.revision.Name[strings.LastIndex(w.revision.Name, "-")+1:]
+	if w.revision.Spec.PackagePullPolicy != pkg.PullNever && !strings.HasPrefix(digest, start) {
+		return "", fmt.Errorf("the tag of %s has moved since revision %s was made; set spec.package to the digest that you want, which is %s for the image that it has now",
+			settings.Image, w.revision.Name, digest)
 	}
 	w.Object.SetAnnotations(labels.Merge(w.Object.GetAnnotations(), map[string]string{pkg.AnnotationDigest: digest}))
 	return digest, w.Save(ctx)
