@@ -117,7 +117,7 @@ func (a *applier) adviceFor(kind schema.GroupKind) string {
 	if provider := a.activate(kind); provider != "" {
 		return "it is being activated by " + provider
 	}
-	return "apply the XRD or CRD that defines it, or the TerraformProvider"
+	return "apply the XRD or CRD that defines it, or the TerraformProvider or package that brings it"
 }
 
 // passing turns an error that time may cure into a wait. Not every internal error is one: a field of the wrong type causes one too.
