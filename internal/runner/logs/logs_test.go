@@ -80,8 +80,8 @@ func TestALogIsBoundedAndCanBeFollowedAcrossFiles(t *testing.T) {
 		}
 	}
 	stop()
-	if rest, err := io.ReadAll(followed); err != nil || len(rest) > 0 {
-		t.Errorf("following ends with %d bytes and %v", len(rest), err)
+	if more, err := io.ReadAll(followed); err != nil || len(more) > 0 {
+		t.Errorf("following ends with %d bytes and %v", len(more), err)
 	}
 
 	var kept bytes.Buffer

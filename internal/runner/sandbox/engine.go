@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -162,7 +163,7 @@ func (e engine) create(ctx context.Context, name, image string, spec Spec, p pro
 		}
 		command.Args = append(command.Args, "--mount", mountOption(mount))
 	}
-	command.Args = append(append(append(command.Args, temporary...), image), p.Argv[1:]...)
+	command.Args = slices.Concat(command.Args, temporary, []string{image}, p.Argv[1:])
 	if err := os.WriteFile(envFile, []byte(lines.String()), 0o600); err != nil {
 		return err
 	}

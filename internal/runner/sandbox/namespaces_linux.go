@@ -118,7 +118,7 @@ func newOrder(spec Spec, program program) (order, error) {
 			standard = append(standard, Mount{Source: name, Target: name})
 		}
 	}
-	o.Program.Mounts = append(standard, program.Mounts...)
+	o.Program.Mounts = slices.Concat(standard, program.Mounts)
 	if i := slices.IndexFunc(certificateBundles, isFile); i >= 0 {
 		o.Authorities = certificateBundles[i]
 	}
