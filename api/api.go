@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-//go:generate go tool controller-gen crd paths=./apiextensions/... paths=./protection/... paths=./pkg/... paths=./ops/... output:crd:dir=crds
+//go:generate go tool controller-gen crd paths=./apiextensions/... paths=./protection/... paths=./pkg/... paths=./ops/... paths=./approval/... output:crd:dir=crds
 
 //go:embed crds/*.yaml
 var generated embed.FS
