@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -94,20 +95,35 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	if err := w.nameByPosition(ctx, pipeline.Templates()); err != nil {
 		return loop.WithReason(reasonCompose, err)
 	}
-	outcome, err := r.composeUntilSettled(ctx, w, pipeline)
+	outcome, err := r.composeWithStatus(ctx, w, pipeline)
 	if outcome == nil {
 		return loop.WithReason(reasonCompose, err)
 	}
 	pass.Poll(pollInterval(pass, outcome))
-	if err := r.status.set(ctx, w, outcome, pipeline.Legacy()); err != nil {
-		return err
-	}
 	if err := w.publish(ctx, outcome); err != nil {
 		return loop.WithReason(reasonPublish, err)
 	}
 	w.reportFunctions(ctx, outcome, nil)
 	w.reportOutcome(outcome)
-	return loop.WithReason(reasonCompose, err)
+	return loop.WithReason(reasonCompose, markRefusal(outcome, err))
+}
+
+// composeWithStatus composes again after changing the status, through which one child's values reach another.
+// Nothing else would, since a pass is not woken by its own write.
+func (r *reconciler) composeWithStatus(ctx context.Context, w *work, pipeline *compose.Pipeline) (*compose.Outcome, error) {
+	for round := 1; ; round++ {
+		outcome, err := r.composeUntilSettled(ctx, w, pipeline)
+		if outcome == nil {
+			return nil, err
+		}
+		seen := function.CopyObject(w.Status())
+		if err := r.status.set(ctx, w, outcome, pipeline.Legacy()); err != nil {
+			return nil, err
+		}
+		if round == maxRounds || reflect.DeepEqual(seen, w.Status()) {
+			return outcome, err
+		}
+	}
 }
 
 // composeUntilSettled composes again after writing children, since the functions may have more to say about what
