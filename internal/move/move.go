@@ -20,6 +20,7 @@ import (
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/crd"
+	"github.com/monoplane/monoplane/internal/rbac"
 	"github.com/monoplane/monoplane/internal/runner"
 	"github.com/monoplane/monoplane/internal/xpkg/substitute"
 )
@@ -106,6 +107,11 @@ func (m *Move) Advance(ctx context.Context, to Successor) (awaited string, err e
 		said := crossplane.ConditionOf(revision.Object, pkg.TypeRuntimeHealthy)
 		if revision.GetDeletionTimestamp() == nil && (said.Reason != runner.ReasonStopped || said.ObservedGeneration != revision.GetGeneration()) {
 			return fmt.Sprintf("Waiting for %s to stop", kube.RefOf(revision)), nil
+		}
+		// The import must not pass by rights that the substitute's account is about to lose.
+		binding, err := m.client.Get(ctx, kube.Ref{Kind: rbac.BindingKind, Name: rbac.RevisionBinding(revision.GetName(), "", nil).Name})
+		if err != nil || revision.GetDeletionTimestamp() == nil && binding != nil && binding.Object["subjects"] != nil {
+			return fmt.Sprintf("Waiting for %s to lose its rights", kube.RefOf(revision)), err
 		}
 	}
 	if !slices.ContainsFunc(m.crds, func(stored *unstructured.Unstructured) bool { return !custody.Has(stored, custody.AnnotationImported) }) {

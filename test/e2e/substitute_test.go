@@ -66,7 +66,7 @@ func TestKindsChangeHandsAndResourcesMove(t *testing.T) {
 	// A fork gets no resources unasked, and nor does a package that has no kind for some.
 	p.patch(t, provider, `{spec: {package: "`+mirror.Host+`/mirror/provider-sql:v0.16.0"}}`)
 	p.waitCondition(t, provider, "Healthy", "False", "manages Role early", "monoplane.dev/builtin")
-	schema := p.apply(t, "", `{apiVersion: `+postgresqlCluster+`, kind: Schema, metadata: {name: extra}, spec: {forProvider: {role: early}}}`)[0]
+	schema := p.apply(t, "", `{apiVersion: `+postgresqlCluster+`, kind: Schema, metadata: {name: extra}, spec: {forProvider: {role: early, database: postgres}}}`)[0]
 	p.waitCondition(t, schema, "Ready", "True")
 	p.patch(t, provider, optOut)
 	p.waitCondition(t, provider, "Healthy", "False", "no kind for Schema extra")
