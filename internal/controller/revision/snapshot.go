@@ -17,6 +17,7 @@ import (
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/apply"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -88,10 +89,14 @@ func (s snapshot) isIn(revision *unstructured.Unstructured) bool {
 	if !reflect.DeepEqual(spec, s.spec) || !maps.Equal(labels, s.composition.GetLabels()) {
 		return false
 	}
+	// The plane's own stamp on a package's Composition is no change to it.
+	wanted := s.composition.GetAnnotations()
+	delete(wanted, apply.AnnotationApplied)
+	delete(annotations, apply.AnnotationApplied)
 	bare := s.composition.DeepCopy()
 	bare.SetAnnotations(nil)
 	unannotated, err := snapshotOf(bare)
-	return maps.Equal(annotations, s.composition.GetAnnotations()) ||
+	return maps.Equal(annotations, wanted) ||
 		len(annotations) == 0 && err == nil && unannotated.hash != revision.GetLabels()[crossplane.LabelCompositionHash]
 }
 

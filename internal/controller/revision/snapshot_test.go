@@ -63,3 +63,16 @@ func TestAnyNameGivesAValidRevision(t *testing.T) {
 		}
 	})
 }
+
+func TestThePlanesStampMakesNoRevision(t *testing.T) {
+	annotated := func(key string) snapshot {
+		return snap(t, "app", func(c *unstructured.Unstructured) { c.SetAnnotations(map[string]string{key: "value"}) })
+	}
+	revisions := []*unstructured.Unstructured{snap(t, "app", unchanged).revision(1, shortHash)}
+	if current, _ := annotated("monoplane.dev/applied").findIn(revisions); current == nil {
+		t.Error("the stamp asks for a revision")
+	}
+	if current, _ := annotated("note").findIn(revisions); current != nil {
+		t.Error("a user's annotation asks for none")
+	}
+}
