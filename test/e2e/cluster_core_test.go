@@ -8,6 +8,7 @@ import (
 )
 
 // TestCoreInACluster runs tests of the core once more. Under this name, sharedPlane gives them the chart's plane.
+// TestCompositePrunes is left out, as it needs a server that has no Deployments.
 func TestCoreInACluster(t *testing.T) {
 	t.Parallel()
 	clusterPlane(t)
@@ -21,7 +22,7 @@ func TestCoreInACluster(t *testing.T) {
 		TestAClaimCannotBeDeletedWithOrphaning, TestOrphanedChildrenStayAndARestoreAdoptsThem, TestLostReferencesAreFoundAgain,
 		TestReferencesDoNotCaptureWhatIsNotTheComposites, TestANamesakeIsTakenOverOnlyWhenHandedOver,
 		TestAChangeOfKindNeedsConsentIfSomethingHangsOnIt, TestDependenciesAreMadeFirstAndDeletedLast, TestADependencyDeletedByHandComesBack,
-		TestCompositionSelection, TestDefaultAndEnforcedCompositions, TestRevisionPolicies, TestCompositeKeepsItsChildren, TestCompositePrunes,
+		TestCompositionSelection, TestDefaultAndEnforcedCompositions, TestRevisionPolicies, TestCompositeKeepsItsChildren,
 		TestAFailingPipelineChangesNothing, TestOneInvalidChildDoesNotStopTheOthers, TestAKindThatAppearsLaterIsComposedAtOnce,
 		TestARequiredSourceThatGoesMissingHoldsTheChild, TestConvertingNullNamesThePatch, TestCompositeStatus, TestAPausedCompositeIsLeftAlone,
 		TestABurstOfChangesIsThrottled, TestModeResources, TestAFailedStepLeavesItsConditionsUnknown,

@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"io"
+	"log"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/crane"
+	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+)
+
+// goWithoutTrimpath is Go for ko, which always passes a flag that would compile every package again.
+const goWithoutTrimpath = `#!/bin/sh
+for arg; do shift; [ "$arg" = -trimpath ] || set -- "$@" "$arg"; done
+exec go "$@"
+`
+
+// TestTheClusterDocsCanBeFollowed builds the image with ko, on an empty base, and runs the chart with it.
+func TestTheClusterDocsCanBeFollowed(t *testing.T) {
+	t.Parallel()
+	program(t, "ko")
+	c := startCluster(t)
+	images := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	t.Cleanup(images.Close)
+	host := strings.TrimPrefix(images.URL, "http://")
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"}})
+	noError(t, err)
+	noError(t, crane.Push(base, host+"/base"))
+	compiler := filepath.Join(t.TempDir(), "go")
+	noError(t, os.WriteFile(compiler, []byte(goWithoutTrimpath), 0o700))
+
+	var script strings.Builder
+	for _, block := range codeBlocks(t, "docs/cluster.md") {
+		script.WriteString(strings.ReplaceAll(block.text, "registry.example.org", host))
+	}
+	command := exec.CommandContext(t.Context(), "bash", "-ec", script.String())
+	command.Dir = repository
+	command.Env = append(c.env(), "KO_GO_PATH="+compiler, "KO_DEFAULTBASEIMAGE="+host+"/base", "KO_DEFAULTPLATFORMS=linux/"+runtime.GOARCH,
+		"PATH="+strings.Join([]string{filepath.Dir(program(t, "helm")), filepath.Dir(program(t, "kubectl")), os.Getenv("PATH")}, ":"))
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOENV"} {
+		value, err := runProgram(os.Environ(), "", "go", "env", name)
+		noError(t, err)
+		command.Env = append(command.Env, name+"="+strings.TrimSpace(value))
+	}
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	wantText(t, string(output), "monoplane/monoplane-", "hello condition met", `release "monoplane" uninstalled`)
+}
