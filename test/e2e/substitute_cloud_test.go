@@ -47,14 +47,14 @@ func TestTheBridgeStandsInForAFamily(t *testing.T) {
 	p.patch(t, bridge, `{spec: {activate: null}}`)
 
 	// What the real provider has made: no import tells its password, or that no last snapshot is wanted.
-	_, err := aws.Call(t.Context(), "rds CreateDBInstance DBInstanceIdentifier=moved Engine=postgres DBInstanceClass=db.t3.micro AllocatedStorage=20 MasterUsername=admin MasterUserPassword=kept-password")
+	_, err := aws.Call(t.Context(), "rds CreateDBInstance DBInstanceIdentifier=moved&Engine=postgres&DBInstanceClass=db.t3.micro&AllocatedStorage=20&MasterUsername=admin&MasterUserPassword=kept-password")
 	noError(t, err)
 	answer, err := aws.Call(t.Context(), "rds DescribeDBInstances")
 	noError(t, err)
 	_, id, _ := strings.Cut(answer, "<DbiResourceId>")
 	id, _, _ = strings.Cut(id, "<")
-	_, err = aws.Call(t.Context(), "rds AddTagsToResource ResourceName=arn:aws:rds:us-east-1:"+clouds.AWSAccount+":db:moved Tags.Tag.1.Key=crossplane-kind "+
-		"Tags.Tag.1.Value=instance.rds.aws.upbound.io Tags.Tag.2.Key=crossplane-name Tags.Tag.2.Value=moved Tags.Tag.3.Key=crossplane-providerconfig Tags.Tag.3.Value=keys")
+	_, err = aws.Call(t.Context(), "rds AddTagsToResource ResourceName=arn:aws:rds:us-east-1:"+clouds.AWSAccount+":db:moved&Tags.Tag.1.Key=crossplane-kind&"+
+		"Tags.Tag.1.Value=instance.rds.aws.upbound.io&Tags.Tag.2.Key=crossplane-name&Tags.Tag.2.Value=moved&Tags.Tag.3.Key=crossplane-providerconfig&Tags.Tag.3.Value=keys")
 	noError(t, err)
 	version := strings.Trim(fieldOf(p.get(t, definitionRef(instances)), "status", "storedVersions"), `[]"`)
 	p.apply(t, "", credentialsSecret("aws", clouds.AWSCredentials)+credentialsSecret("password", "kept-password")+awsConfig(aws, "keys", ""))
