@@ -27,7 +27,8 @@ type story struct {
 	look      *look
 
 	begun bool
-	// owned is the identity of the resource that the object really has, and formerly its parameters.
+	// owned is the identity of the resource that the object really has. Formerly is its parameters or, for one that
+	// is created here, the first that held no guess: a guess that arrives later must not make it another resource.
 	owned    string
 	formerly external.Fields
 
@@ -50,7 +51,7 @@ type creation struct {
 // Identity implements external.Handler.
 func (s *story) Identity(r request) (string, error) {
 	known, _ := withoutGuesses(r, s.formerly)
-	if external.IsGuessed(r.ExternalName) || s.owned == "" && external.IsGuessed(map[string]any(r.Parameters)) {
+	if external.IsGuessed(r.ExternalName) || s.formerly == nil && external.IsGuessed(map[string]any(r.Parameters)) {
 		return fmt.Sprint(s.rehearsal.guess.Text(), " ", s.ref.Kind.Group, " ", s.ref), nil
 	}
 	return s.kind.Handler.Identity(known)
@@ -59,7 +60,7 @@ func (s *story) Identity(r request) (string, error) {
 // Observe implements external.Handler.
 func (s *story) Observe(ctx context.Context, connection external.Connection, r request) (observation, error) {
 	switch {
-	case s.created != nil:
+	case s.created != nil && (r.Deleting || s.look.identity == s.look.record.Place.Identity):
 		var err error
 		if !r.Deleting && !reflect.DeepEqual(s.created.asked, r.Parameters) {
 			_, err = s.Create(ctx, connection, s.look.initial())
@@ -166,7 +167,9 @@ func (s *story) Create(ctx context.Context, connection external.Connection, r re
 			made.secrets = append(made.secrets, external.Sensitive(field)...)
 		}
 	}
-	s.created = made
+	if s.created = made; s.formerly == nil && !external.IsGuessed(map[string]any(r.Parameters)) {
+		s.formerly = r.Parameters
+	}
 	return external.Result{ExternalName: guess.Text()}, nil
 }
 

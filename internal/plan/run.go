@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -234,7 +235,8 @@ func (r *run) list(ctx context.Context, namespace string, wanted func(controlled
 			continue
 		}
 		objects, err := r.world.Client.List(ctx, kind.spec.Kind, namespace, nil)
-		if err != nil && !kube.IsNotServed(err) {
+		// The controllers do not act either on a kind that the plane may not read.
+		if err != nil && !kube.IsNotServed(err) && !apierrors.IsForbidden(err) {
 			return nil, err
 		}
 		all = append(all, slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return namespace != "" && object.GetNamespace() == "" })...)

@@ -192,7 +192,7 @@ func (s editedState) after(t *testing.T, plan *planapi.Plan, actual editedState)
 			delete(next.disk, before[path])
 		}
 		if _, exists := next.disk[fields[path]]; change.External.Action != planapi.Delete {
-			if next.disk[fields[path]] = fields[content]; exists != (change.External.Action == planapi.Update) {
+			if next.disk[fields[path]] = fields[content]; exists != (change.External.Action == planapi.Update) || change.External.Action == planapi.Adopt {
 				t.Errorf("%s: planned to %s %s", key, change.External.Action, fields[path])
 			}
 		}
