@@ -40,6 +40,9 @@ func (workspaces) Identity(r request) (string, error) {
 }
 
 func (workspaces) Observe(ctx context.Context, c *connection, r request) (seen observation, err error) {
+	if external.IsPreview(ctx) && len(r.Private) == 0 {
+		return seen, nil // Selecting the workspace would create it in the backend.
+	}
 	release, err := acquire(ctx, c.looks)
 	if err != nil {
 		return seen, err
