@@ -151,6 +151,10 @@ func (l *look) create(ctx context.Context) error {
 		return err
 	}
 	l.setReady(crossplane.ReasonCreating, "")
+	// The gate would say the same, but only after the record has been given up.
+	if _, err := l.visit.Check(ctx, l.requestFor(change{action: resource.ActionCreate})); err != nil {
+		return err
+	}
 	what, before := cmp.Or(l.identity, "the resource"), l.record.Phase
 	if !l.mayOwn() || l.kind.NamedByProvider || before == state.Deleting {
 		before = state.Reserved

@@ -10,6 +10,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/apply"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -89,7 +90,15 @@ func (l *look) letGo(ctx context.Context) (bool, error) {
 	case err != nil:
 		return false, err
 	case found.Exists:
-		if gone, err := l.destroy(ctx, ""); !gone {
+		gone, err := l.destroy(ctx, "", nil)
+		if held := approval.AsHeld(err); held != nil && held.Rejected() {
+			// The object's deletion cannot be taken back.
+			if err = l.orphan(ctx); err == nil {
+				l.pass.Event(held.Condition().Reason, "Left "+l.record.Place.Identity+" in place, since its deletion was rejected")
+			}
+			return err == nil, err
+		}
+		if !gone {
 			return false, err
 		}
 	case l.justCreated():
@@ -120,11 +129,11 @@ func (l *look) checkUnused(ctx context.Context) error {
 }
 
 // destroy deletes the recorded resource, and reports whether it is gone.
-func (l *look) destroy(ctx context.Context, replaces string) (bool, error) {
+func (l *look) destroy(ctx context.Context, replaces string, changes external.Diff) (bool, error) {
 	r, identity := l.recorded(), l.record.Place.Identity
 	var failure error
 	err := l.perform(ctx, change{
-		action: resource.ActionDelete, request: r, replaces: replaces,
+		action: resource.ActionDelete, request: r, replaces: replaces, changes: changes,
 		intend: func(ctx context.Context) error {
 			l.setReady(crossplane.ReasonDeleting, "")
 			l.record.Phase = state.Deleting

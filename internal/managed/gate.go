@@ -12,6 +12,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -37,6 +38,8 @@ type change struct {
 	request request
 	// replaces says why a delete is the first half of a replacement.
 	replaces string
+	// changes are the differences that an update or a replacement is for.
+	changes external.Diff
 	// destroys names the parts of the resource that an update would destroy.
 	destroys []string
 
@@ -50,7 +53,8 @@ type change struct {
 // perform is the gate: no provider is asked to change anything from anywhere else. Once a change is
 // let through, it runs to its end and is recorded, even if the plane is stopping.
 func (l *look) perform(ctx context.Context, c change) error {
-	if err := l.admit(ctx, c); err != nil {
+	grant, err := l.admit(ctx, c)
+	if err != nil {
 		return err
 	}
 	// Listed before the last check, a change is either seen by a shutdown or not begun.
@@ -59,6 +63,9 @@ func (l *look) perform(ctx context.Context, c change) error {
 		return err
 	}
 	lasting := context.WithoutCancel(ctx)
+	if err := grant.Begin(ctx); err != nil {
+		return err
+	}
 	if c.intend != nil {
 		if err := c.intend(lasting); err != nil {
 			return err
@@ -71,17 +78,39 @@ func (l *look) perform(ctx context.Context, c change) error {
 	if err := l.storeOutcome(ctx); err != nil {
 		return fmt.Errorf("cannot record the outcome of %s it (external name %q): %w", doing[c.action], l.record.ExternalName, err)
 	}
+	// A deletion may take several calls, and a replacement ends with its creation.
+	if failure == nil && c.action != resource.ActionDelete {
+		finishing, cancel := context.WithTimeout(lasting, recordPatience)
+		defer cancel()
+		return grant.Done(finishing)
+	}
 	return redact(failure, c.request)
 }
 
 // admit decides whether a change may be made now.
-func (l *look) admit(ctx context.Context, c change) error {
-	if c.replaces != "" {
+func (l *look) admit(ctx context.Context, c change) (*approval.Grant, error) {
+	if err := l.visit.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	request := l.requestFor(c)
+	if err := l.checkAllowed(ctx, c, l.visit.Holds(request)); err != nil {
+		return nil, err
+	}
+	grant, err := l.seekApproval(ctx, c, request)
+	if err != nil {
+		return nil, err
+	}
+	return grant, l.checkUnedited(ctx, c)
+}
+
+// checkAllowed asks for no consent to a change that needs an approval, which is the weightier of the two.
+func (l *look) checkAllowed(ctx context.Context, c change, needsApproval bool) error {
+	if c.replaces != "" && !needsApproval {
 		if err := l.checkConsent(c.replaces); err != nil {
 			return err
 		}
 	}
-	if len(c.destroys) > 0 && l.annotation(resource.AnnotationReplace) != resource.ReplaceAllow {
+	if len(c.destroys) > 0 && !needsApproval && l.annotation(resource.AnnotationReplace) != resource.ReplaceAllow {
 		return needsConsent(fmt.Errorf("that would destroy or replace %.1000s: undo the change or, to go ahead, add the annotation %s: %s",
 			strings.Join(slices.Sorted(slices.Values(c.destroys)), ", "), resource.AnnotationReplace, resource.ReplaceAllow))
 	}
@@ -89,11 +118,12 @@ func (l *look) admit(ctx context.Context, c change) error {
 		return loop.Waiting(fmt.Errorf("%s%s is not allowed by spec.managementPolicies or spec.deletionPolicy: allow it, or undo the change", prefix(c.replaces), c.action))
 	}
 	if c.action == resource.ActionDelete && c.replaces == "" {
-		if err := l.checkUnused(ctx); err != nil {
-			return err
-		}
+		return l.checkUnused(ctx)
 	}
+	return nil
+}
 
+func (l *look) checkUnedited(ctx context.Context, c change) error {
 	// The look may have waited long, and the object been paused or orphaned meanwhile.
 	get := l.pass.Client.Get
 	if c.action == resource.ActionDelete {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -58,6 +59,9 @@ type look struct {
 	lane   pool.Lane
 	store  state.Store
 	record *state.Record
+	visit  *approval.Visit
+	// guards are what the record is to have, even if it is begun anew.
+	guards []string
 
 	// Set by connect.
 	config     config.Found
@@ -105,7 +109,7 @@ func (e *engine) with(ctx context.Context, pass *loop.Pass, kind external.Kind, 
 	if err := l.checkHeir(); err != nil {
 		return loop.WithReason(reasonCannotInitialize, err)
 	}
-	return step(l, ctx)
+	return l.visiting(ctx, step)
 }
 
 // connect reaches the server that the config names today, and checks that it is the recorded one.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -31,7 +32,7 @@ const defaultRate = 100
 // fieldManager owns the fields that the life cycle fills in, so a Composition's apply leaves them be.
 const fieldManager = "managed.crossplane.io"
 
-// Options tune the life cycle. Only Rate and Activate may be left out.
+// Options tune the life cycle. Only Rate, Activate and Approvals may be left out.
 type Options struct {
 	// Namespace is where state is kept. It must exist.
 	Namespace    string
@@ -40,6 +41,8 @@ type Options struct {
 	Rate int
 	// Changes is told of each external change while it runs.
 	Changes *Changes
+	// Approvals holds the changes that need a person.
+	Approvals *approval.Gate
 	// Activate asks for a kind that a resource refers to and that is not served. It names who will serve it, if anyone.
 	Activate func(kind schema.GroupKind) (provider string)
 }

@@ -212,7 +212,7 @@ func (l *look) begin(ctx context.Context, phase state.Phase) error {
 	}
 	l.record.Phase, l.record.Place, l.record.UID = phase, l.place(l.identity), string(l.pass.Object.GetUID())
 	l.record.ExternalName, l.record.Parameters, l.record.Applied = r.ExternalName, r.Parameters, false
-	l.record.Alias = l.alias
+	l.record.Alias, l.record.Guards = l.alias, l.guards
 	if err := l.store.Save(ctx, l.record); err != nil {
 		return err
 	}

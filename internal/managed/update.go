@@ -22,7 +22,7 @@ func (l *look) update(ctx context.Context, found observation) error {
 	}
 	var moveLock func(context.Context) error
 	err := l.perform(ctx, change{
-		action: resource.ActionUpdate, request: r, destroys: found.Changes.Destroyed(),
+		action: resource.ActionUpdate, request: r, changes: found.Changes, destroys: found.Changes.Destroyed(),
 		call: func(ctx context.Context) (external.Result, error) {
 			return l.kind.Handler.Update(ctx, l.connection, r, found.Changes)
 		},
@@ -59,7 +59,7 @@ func (l *look) replace(ctx context.Context, found observation, fields external.D
 	if err := l.rehearse(ctx, why); err != nil {
 		return l.reportBeside(ctx, found, err)
 	}
-	gone, err := l.destroy(ctx, why)
+	gone, err := l.destroy(ctx, why, found.Changes)
 	switch {
 	case err != nil && l.record.Phase == state.Exists:
 		return l.reportBeside(ctx, found, err)
@@ -142,5 +142,5 @@ func (l *look) leaveExisting(ctx context.Context, wanted observation) (bool, err
 		return false, loop.Waiting(loop.WithReason(reasonCannotUpdate, fmt.Errorf("%s, which may be the same resource, so nothing is deleted: undo the change or, "+
 			"to go on without deleting it, take Delete out of spec.managementPolicies and add the annotation %s: %s", why, resource.AnnotationReplace, resource.ReplaceAllow)))
 	}
-	return l.destroy(ctx, why)
+	return l.destroy(ctx, why, nil)
 }

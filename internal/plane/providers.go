@@ -56,12 +56,11 @@ func providerCRDs(options Options) ([]*extv1.CustomResourceDefinition, error) {
 	return all, err
 }
 
-func (p *Plane) startProviders(ctx context.Context) error {
+func (p *Plane) startProviders(ctx context.Context) {
 	p.stops = append(p.stops, p.handover.Start(ctx), p.terraform.Start(ctx, p.client),
 		standin.Start(ctx, p.client, p.options.Logger, standin.Options{Namespace: p.options.Namespace, Successor: p.successor}),
 		rbac.Start(ctx, p.client, p.options.Logger, p.options.Namespace))
 	p.changes = append(p.changes, p.managedChanges.Running)
-	return nil
 }
 
 // runProvider returns once the context has ended and the provider's external changes are recorded.

@@ -70,6 +70,8 @@ type Record struct {
 	UID string `json:"uid,omitempty"`
 	// OwnCredentials is set if ownership rests on the word of a tenant's own config.
 	OwnCredentials bool `json:"ownCredentials,omitempty"`
+	// Guards are the approval policies that have selected the object by a label, which a tenant could take off.
+	Guards []string `json:"guards,omitempty"`
 	// CreatedAt is when the last create began or, once it has, succeeded. It is zero for an adopted resource.
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// CreateFailure is the error of a create that may have made something all the same.

@@ -21,6 +21,9 @@ var (
 	ApprovalResource         = schema.GroupVersionResource{Group: Group, Version: "v1alpha1", Resource: "approvals"}
 )
 
+// UnguardedGroups are those that a policy may not name, since approvals themselves depend on their kinds.
+var UnguardedGroups = []string{Group, "admissionregistration.k8s.io", "apiextensions.k8s.io", "coordination.k8s.io"}
+
 // Reasons for a policy's Ready condition.
 const (
 	ReasonEnforced    = "Enforced"

@@ -73,7 +73,7 @@ func Configurations(client registration.WebhookClientConfig, namespace, account 
 			hook("claims.monoplane.dev", all, []string{orphansAClaim}, rule("*", "*", remove)),
 			hook("owners.monoplane.dev", composed, []string{getsAController, fmt.Sprintf(notByAController, account)}, rule("*", "*", create, update)),
 			hook("namespace.monoplane.dev", labelled(corev1.LabelMetadataName, namespace), nil, rule("", "namespaces", remove)),
-			hook("approvals.monoplane.dev", all, nil, rule("monoplane.dev", "approvals", create, update, remove)),
+			hook("approvals.monoplane.dev", all, nil, rule("monoplane.dev", "approvals", create, update, remove), rule("monoplane.dev", "approvalpolicies", create, update)),
 		},
 	}, {
 		ObjectMeta: metav1.ObjectMeta{Name: UsagesName},

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/gather"
@@ -43,6 +44,7 @@ type Controller struct {
 	functions gather.Functions
 	activate  gather.Activator
 	pipelines *gather.Pipelines
+	approvals *approval.Gate
 }
 
 // New returns a controller that runs nothing yet.
@@ -60,7 +62,7 @@ func (c *Controller) Spec(definition xrd.Definition) loop.Spec {
 	r := &reconciler{Controller: c, definition: definition}
 	return loop.Spec{
 		Name: "composite/" + definition.Name, Kind: definition.Composite, FieldManager: fieldManager, Workers: workers,
-		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize,
+		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize, Gone: c.approvals.Gone,
 	}
 }
 
@@ -78,6 +80,9 @@ type work struct {
 	// family is what existed when the pipeline last ran, and changed says that a child has been written since.
 	family  gather.Family
 	changed atomic.Bool
+	// shared are the inputs that the pipeline has read, and that other composite resources may have too.
+	shared map[string]approval.Input
+	holds  *holds
 }
 
 func (r *reconciler) newWork(pass *loop.Pass) *work {
@@ -105,6 +110,7 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	}
 	w.reportFunctions(ctx, outcome, nil)
 	w.reportOutcome(outcome)
+	w.reportHolds(observedOf(outcome))
 	return loop.WithReason(reasonCompose, markRefusal(outcome, err))
 }
 
@@ -137,7 +143,11 @@ func (r *reconciler) composeUntilSettled(ctx context.Context, w *work, pipeline 
 		if pipeline.Legacy() {
 			outcome.PatchSelf(w.Object)
 		}
-		switch err := w.converge(ctx, outcome); {
+		grants, err := r.holdBack(ctx, w, outcome)
+		if err != nil {
+			return nil, err
+		}
+		switch err := w.convergeWith(ctx, outcome, grants); {
 		case loop.IsStale(err):
 			return nil, err
 		case !w.changed.Swap(false):
@@ -158,6 +168,7 @@ func (r *reconciler) selectPipeline(ctx context.Context, w *work) (*compose.Pipe
 		return nil, err
 	}
 	w.defaultConnectionSecret(revision)
+	w.noteRevision(revision)
 	pipeline, err := r.pipelines.Of(revision)
 	if err != nil {
 		return nil, loop.Waiting(fmt.Errorf("revision %s: %w", revision.GetName(), err))
@@ -176,7 +187,8 @@ func (r *reconciler) compose(ctx context.Context, w *work, pipeline *compose.Pip
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, gather.Sources{Client: w.Client, Functions: r.functions, Activate: r.activate})
+		sources := notingSources{gather.Sources{Client: w.Client, Functions: r.functions, Activate: r.activate}, w}
+		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, sources)
 		if err != nil {
 			w.reportFunctions(ctx, outcome, err)
 			return nil, err

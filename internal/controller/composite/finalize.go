@@ -25,6 +25,9 @@ func (r *reconciler) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 	if err != nil {
 		return false, loop.WithReason(reasonDelete, err)
 	}
+	if err := r.beginVisit(ctx, w); err != nil {
+		return false, loop.WithReason(reasonDelete, err)
+	}
 	orphaning := slices.Contains(w.Object.GetFinalizers(), metav1.FinalizerOrphanDependents)
 	var children []*unstructured.Unstructured
 	for _, child := range family.Children {
@@ -39,7 +42,10 @@ func (r *reconciler) finalize(ctx context.Context, pass *loop.Pass) (done bool, 
 		return false, nil
 	}
 
-	children, err = w.removeInOrder(ctx, children)
+	if children, err = w.removeInOrder(ctx, children); err == nil {
+		w.holds.visit.End()
+	}
+	w.reportHolds(children)
 	if len(children) > 0 {
 		w.SetCondition(compose.Deletion(children))
 		w.passCauseUp(children)

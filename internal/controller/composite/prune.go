@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -75,6 +76,12 @@ func unordered(object *unstructured.Unstructured) *unstructured.Unstructured {
 // loses the labels that selectors find it by, but only once it is deleted: until then it could still act on their loss.
 // It keeps its claim's namespace to the end, since without that it would pass for the administrator's.
 func (w *work) remove(ctx context.Context, child *unstructured.Unstructured, disown bool) (*unstructured.Unstructured, error) {
+	err := w.admitRemoval(ctx, child)
+	if held := approval.AsHeld(err); held != nil {
+		return w.keep(ctx, child, held)
+	} else if err != nil {
+		return child, err
+	}
 	remaining, err := w.whileOurs(ctx, child, func(live *unstructured.Unstructured) (_ *unstructured.Unstructured, err error) {
 		if live.GetDeletionTimestamp() == nil {
 			if live, err = w.Client.DeleteUnchanged(ctx, live, metav1.DeletePropagationBackground); live == nil {
