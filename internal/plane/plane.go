@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/catalog"
 	"github.com/monoplane/monoplane/internal/controller/handover"
 	"github.com/monoplane/monoplane/internal/controller/terraformprovider"
@@ -46,6 +47,8 @@ type Options struct {
 	Workspaces workspace.Options
 	// Packages says where packages are kept, and how their dependencies and kinds are handled.
 	Packages PackageOptions
+	// Approvals says when the brake holds changes.
+	Approvals ApprovalOptions
 	// Plugins says where Terraform providers come from, and where they are kept.
 	Plugins install.Installer
 	Logger  *slog.Logger
@@ -61,6 +64,7 @@ type Plane struct {
 	terraform *terraformprovider.Controller
 	handover  *handover.Controller
 	accounts  identity.Accounts
+	approvals *approval.Gate
 	// managedChanges is shared by all providers.
 	managedChanges managed.Changes
 
@@ -82,6 +86,7 @@ func New(config *rest.Config, options Options) (*Plane, error) {
 		return nil, err
 	}
 	p := &Plane{options: options, config: config, client: client, functions: catalog.New(options.Namespace), cancel: func() {}}
+	p.approvals = p.newApprovals(options.Approvals)
 	p.terraform = p.newTerraformProviders()
 	return p, p.prepareProviders()
 }
