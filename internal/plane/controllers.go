@@ -40,6 +40,8 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Revisions{Client: p.client},
 		admission.Claims{Client: p.client},
 		admission.OwnNamespace{Name: p.options.Namespace},
+		p.approvalReviewer(),
+		admission.Guards{Client: p.client, Gate: p.approvals, Namespace: p.options.Namespace},
 	}
 }
 
@@ -49,6 +51,7 @@ func (p *Plane) startControllers(ctx context.Context) error {
 	if err := p.startPackages(ctx, p.options.Packages); err != nil {
 		return err
 	}
+	p.startApprovals(ctx, p.approvals, p.options.Approvals)
 	p.startFunctions(ctx)
 	p.startPrograms(ctx)
 	p.startComposition(ctx)
