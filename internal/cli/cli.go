@@ -30,6 +30,7 @@ func Main(args []string) int {
 	})
 	root.AddCommand(newUp(), newController(), newKubectl(), newKubeconfig(), newKinds(), newLogs(), newVersion())
 	root.AddCommand(newXpkg())
+	root.AddCommand(newApprovals(), newApprove(), newReject())
 	root.AddCommand(newPlan(), newApply())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
