@@ -34,6 +34,9 @@ func TestTheBridgeStandsInForAFamily(t *testing.T) {
   credentials: {source: IRSA}, endpoint: {url: {type: Static, static: %q}}, s3_use_path_style: true}}`, aws.URL))
 	resources := p.apply(t, "", `{apiVersion: s3.aws.upbound.io/v1beta2, kind: Bucket, metadata: {name: moved}, spec: {forProvider: {region: us-east-1, forceDestroy: true}}}`)
 	p.waitSettled(t, resources[0])
+	// moto drops the tags that a bucket is created with, so they take a second look.
+	p.patch(t, resources[0], `{spec: {forProvider: {tags: {stage: second}}}}`)
+	p.waitSettled(t, resources[0])
 	wantRequest(t, aws.Requests(), "AssumeRoleWithWebIdentity", "role/platform", "eyJ")
 
 	const family = "metadata: {name: provider, labels: {pkg.crossplane.io/provider-family: provider-family-aws}}"

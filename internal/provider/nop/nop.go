@@ -64,7 +64,7 @@ func (nothing) Observe(_ context.Context, _ nowhere, r resource) (seen observati
 	if r.Deleting {
 		return seen, nil
 	}
-	seen = observation{Exists: r.ReadOnly || len(r.Private) > 0, Adoptable: true, AtProvider: r.Parameters.Status, ConnectionDetails: map[string][]byte{}}
+	seen = observation{Exists: r.ReadOnly || len(r.Private) > 0 || r.Applied != nil, Adoptable: true, AtProvider: r.Parameters.Status, ConnectionDetails: map[string][]byte{}}
 	for _, detail := range r.Parameters.ConnectionDetails {
 		seen.ConnectionDetails[detail.Name] = []byte(detail.Value)
 	}
