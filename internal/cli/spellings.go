@@ -8,6 +8,7 @@ import (
 )
 
 // offlineCommands returns the commands that need no server, under their own names and under Crossplane's.
+// Its groups also hold Crossplane's names for trace.
 func offlineCommands() []*cobra.Command {
 	alphaRender := group("render", "", renamed("xr", newRender()), renamed("op", newRenderOperation()))
 	return []*cobra.Command{
@@ -16,8 +17,8 @@ func offlineCommands() []*cobra.Command {
 		group("operation", "Work with Operations", newRenderOperation()),
 
 		group("composition", "", newRender(), newConvert()),
-		group("resource", "", newValidate()),
-		group("beta", "", newRender(), newValidate(), newConvert()),
+		group("resource", "", newValidate(), newTrace()),
+		group("beta", "", newRender(), newValidate(), newConvert(), newTrace()),
 		group("alpha", "", alphaRender),
 	}
 }

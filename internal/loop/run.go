@@ -102,6 +102,7 @@ func (p *Pass) report(outcome error) {
 	if !p.loop.spec.Synced {
 		return
 	}
+	p.reportCause(outcome)
 	switch {
 	case outcome != nil:
 		p.SetCondition(crossplane.False(crossplane.TypeSynced, crossplane.ReasonReconcileError, outcome.Error()))
