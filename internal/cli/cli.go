@@ -32,6 +32,7 @@ func Main(args []string) int {
 	root.AddCommand(newXpkg())
 	root.AddCommand(newApprovals(), newApprove(), newReject())
 	root.AddCommand(newPlan(), newApply())
+	root.AddCommand(newWhy(), newTrace())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
