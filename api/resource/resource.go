@@ -14,6 +14,9 @@ const (
 	// AnnotationMovedFrom, on a config, lists the servers whose resources are on the server that the
 	// config reaches today. Commas separate them.
 	AnnotationMovedFrom = "monoplane.dev/moved-from"
+	// AnnotationImported, set to "true" on a managed resource, says that its external resource exists as its spec
+	// describes it. Nothing is created for such an object.
+	AnnotationImported = "monoplane.dev/imported"
 )
 
 // Annotations that tell how the last create went. Each holds a time.

@@ -62,6 +62,8 @@ type Resource[P any] struct {
 	Latest Fields
 	// ReadOnly is set if the policies allow no change, so that Parameters may lack required fields.
 	ReadOnly bool
+	// Imported is set if the resource was made elsewhere, with these parameters. Taking it over should change nothing.
+	Imported bool
 }
 
 // A Secret is the value of a secret input.

@@ -104,7 +104,9 @@ type Kind struct {
 	ObserveTimeout time.Duration
 	// AlwaysRequired lists fields of forProvider that even an object that only observes must have.
 	AlwaysRequired []string
-	Handler        Handler[Connection, Fields, Fields]
+	// Usual holds what the external system picks for fields that are not set. An import leaves such values out.
+	Usual   Fields
+	Handler Handler[Connection, Fields, Fields]
 }
 
 // A Reference lets a string field of forProvider be taken from another managed resource of the same

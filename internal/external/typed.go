@@ -103,6 +103,7 @@ func decodeResource[P any](resource Resource[Fields]) (Resource[P], error) {
 		ExternalName: resource.ExternalName,
 		Latest:       resource.Latest,
 		ReadOnly:     resource.ReadOnly,
+		Imported:     resource.Imported,
 		Secrets:      resource.Secrets,
 		Private:      resource.Private,
 		Deleting:     resource.Deleting,

@@ -67,6 +67,7 @@ func (l *look) wanted() request {
 		Name:         l.pass.Object.GetName(),
 		ConfigName:   l.config.Ref.Name,
 		ReadOnly:     !l.policy.changes(),
+		Imported:     l.imported(),
 		ExternalName: l.annotation(crossplane.AnnotationExternalName),
 		Parameters:   l.input(),
 		Secrets:      map[string]external.Secret{},

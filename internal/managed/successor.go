@@ -21,6 +21,10 @@ func (l *look) ask(ctx context.Context, r request, call func(context.Context) er
 
 // rehearse keeps the recorded resource from being given up for one that cannot be created.
 func (l *look) rehearse(ctx context.Context, why string) error {
+	if l.imported() {
+		return loop.Waiting(loop.WithReason(reasonCannotUpdate, fmt.Errorf("%s, and an imported resource is not replaced: undo the change, or remove the annotation %s",
+			why, resource.AnnotationImported)))
+	}
 	rehearser, can := l.kind.Handler.(external.Rehearser[external.Connection, external.Fields])
 	if !can {
 		return nil
@@ -55,8 +59,17 @@ func (l *look) follow(ctx context.Context) error {
 	return cmp.Or(l.move(ctx, l.place(l.identity)), loop.ErrStale) // It was observed without its state.
 }
 
+func (l *look) imported() bool { return l.annotation(resource.AnnotationImported) == "true" }
+
 // checkNotImport refuses to create in place of a missing resource whose name only a user can have given.
 func (l *look) checkNotImport() error {
+	if l.imported() {
+		if !l.owns() || l.identity == l.record.Place.Identity {
+			l.setReady(crossplane.ReasonUnavailable, "")
+		}
+		return loop.WithReason(reasonCannotObserve, fmt.Errorf("%s was not found, and nothing is created for an imported resource: correct the annotation %s or, to have it created, remove the annotation %s",
+			cmp.Or(l.identity, "the resource"), crossplane.AnnotationExternalName, resource.AnnotationImported))
+	}
 	name := l.annotation(crossplane.AnnotationExternalName)
 	if !l.kind.NamedByProvider || name == "" || l.owns() && (name == l.record.ExternalName || l.identity == l.record.Place.Identity) {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/importer"
 	"github.com/monoplane/monoplane/internal/kindlist"
 	"github.com/monoplane/monoplane/internal/plan"
 )
@@ -32,5 +33,6 @@ func (p *Plane) Endpoints() ([]Endpoint, error) {
 	return []Endpoint{
 		{Resource: schema.GroupVersionResource{Group: kindlist.Group, Version: "v1alpha1", Resource: kindlist.Resource}, Kind: "Kind", Verbs: []string{"get", "list"}, Handler: kinds},
 		{Resource: schema.GroupVersionResource{Group: planapi.Group, Version: planapi.Version, Resource: planapi.Resource}, Kind: planapi.Kind, Verbs: []string{"create"}, Handler: plan.Handler(p.Planner().Plan)},
+		{Resource: importer.Call.Resource.WithVersion(planapi.Version), Kind: "Import", Verbs: []string{"create"}, Handler: p.imports()},
 	}, err
 }

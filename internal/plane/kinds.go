@@ -12,14 +12,16 @@ import (
 	"k8s.io/client-go/rest"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/importer"
 	"github.com/monoplane/monoplane/internal/kindlist"
 )
 
 // publicRoles are for everyone who is signed in. They may search the kinds, as they may read the API server's own
-// list, and ask for a plan, which goes no further than their other rights.
+// list, and ask for a plan or an import, which go no further than their other rights.
 var publicRoles = map[string]rbacv1.PolicyRule{
-	"monoplane:kinds": {APIGroups: []string{kindlist.Group}, Resources: []string{kindlist.Resource}, Verbs: []string{"get", "list"}},
-	"monoplane:plan":  {APIGroups: []string{planapi.Group}, Resources: []string{planapi.Resource + "/" + planapi.Subresource}, Verbs: []string{"create"}},
+	"monoplane:kinds":  {APIGroups: []string{kindlist.Group}, Resources: []string{kindlist.Resource}, Verbs: []string{"get", "list"}},
+	"monoplane:import": {APIGroups: []string{planapi.Group}, Resources: []string{importer.Call.Resource.Resource + "/" + planapi.Subresource}, Verbs: []string{"create"}},
+	"monoplane:plan":   {APIGroups: []string{planapi.Group}, Resources: []string{planapi.Resource + "/" + planapi.Subresource}, Verbs: []string{"create"}},
 }
 
 // KindList returns what the API server is to answer with at kindlist.Path, and below it.

@@ -42,6 +42,7 @@ func Provider() (*external.Provider, error) {
 		Kinds: []external.Kind{{
 			Shape:      shapes["Database"],
 			References: []external.Reference{to("owner", "Role")},
+			Usual:      external.Fields{"allowConnections": true, "connectionLimit": -1, "isTemplate": false, "tablespace": "pg_default"},
 			Handler:    external.Typed(databases{}),
 		}, {
 			Shape: shapes["Role"],
@@ -49,6 +50,9 @@ func Provider() (*external.Provider, error) {
 				Field:       passwordField,
 				Description: "PasswordSecretRef is the key of a Secret that holds the role's password. Without it, one is generated.",
 				Generate:    true,
+			}},
+			Usual: external.Fields{"connectionLimit": -1, "privileges": map[string]any{
+				"superUser": false, "inherit": true, "createDb": false, "createRole": false, "login": false, "replication": false, "bypassRls": false,
 			}},
 			Handler: external.Typed(roles{}),
 		}, {

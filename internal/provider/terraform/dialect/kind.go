@@ -30,6 +30,8 @@ type Kind struct {
 	// Generate maps a sensitive argument to a boolean field of Extra. While that is true, a missing
 	// Secret or key that the argument's …SecretRef names is filled with a random password.
 	Generate map[string]string
+	// Usual reports whether the cloud picks such a value for a computed argument that is not set. An import leaves it out.
+	Usual func(argument, value string) bool
 
 	// Prepare edits the arguments before each plan, say to add default tags. They are its own copy.
 	Prepare func(ctx context.Context, call Call, arguments tfschema.Values) error

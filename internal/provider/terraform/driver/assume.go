@@ -7,8 +7,8 @@ import (
 )
 
 // vouchedFor reports whether the resource is known to have matched its spec although nothing is stored of it,
-// as when it is taken over from another provider.
-func (s *session) vouchedFor() bool { return s.Applied != nil && len(s.Private) == 0 }
+// as when it is taken over from another provider, or imported.
+func (s *session) vouchedFor() bool { return (s.Applied != nil || s.Imported) && len(s.Private) == 0 }
 
 // assumeUnreported plans again, taking the spec's word for what no import can tell, such as a password or force_destroy.
 // The spec's values go into the state, and a read puts back each that the provider does report.

@@ -23,6 +23,7 @@ func (aws) Adjust(kind *dialect.Kind) {
 	if special := specials[kind.Type.Name]; special != nil {
 		special(kind)
 	}
+	kind.Usual = usual
 	adjustImport(kind)
 	adjustSetting(kind)
 	adjustRegion(kind)
@@ -92,7 +93,7 @@ func adjustRegion(kind *dialect.Kind) {
 
 // addTags marks a resource with the object that manages it.
 func addTags(_ context.Context, call dialect.Call, arguments tfschema.Values) error {
-	if call.ReadOnly || arguments["tags"] == external.Unknown {
+	if call.ReadOnly || call.Imported || arguments["tags"] == external.Unknown {
 		return nil
 	}
 	own, _ := arguments["tags"].(map[string]any)
