@@ -33,6 +33,7 @@ func Main(args []string) int {
 	root.AddCommand(newApprovals(), newApprove(), newReject())
 	root.AddCommand(newPlan(), newApply())
 	root.AddCommand(newWhy(), newTrace())
+	root.AddCommand(newImport())
 	root.AddCommand(offlineCommands()...)
 	root.SetArgs(args)
 	err := root.Execute()
