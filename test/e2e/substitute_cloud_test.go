@@ -73,7 +73,7 @@ func TestTheBridgeStandsInForAFamily(t *testing.T) {
 	p.waitCondition(t, s3, "Moved", "True")
 	p.waitCondition(t, rds, "Healthy", "True")
 	p.waitPackaged(t, instances, false)
-	p.waitGone(t, definitionRef("queues.sqs.aws.upbound.io"))
+	p.waitPackaged(t, "queues.sqs.aws.upbound.io", false)
 	for _, resource := range resources {
 		p.patch(t, resource, `{metadata: {annotations: {crossplane.io/reconcile-requested-at: moved}}}`)
 		p.waitField(t, resource, "moved", "status", "lastHandledReconcileAt")
