@@ -28,6 +28,8 @@ func (p *planeFlags) bind(command *cobra.Command, options *plane.Options, run fu
 	flags.BoolVar(&options.Packages.Upgrades, "enable-dependency-version-upgrades", false, "move an installed package up to the nearest version that its dependents accept")
 	flags.BoolVar(&options.Packages.Downgrades, "enable-dependency-version-downgrades", false, "move an installed package up or down to the nearest version that its dependents accept")
 	flags.StringSliceVar(&options.Packages.Activations, "default-activations", []string{"*"}, "the `patterns` of the activation policy named default, which is made if it is missing; empty for no such policy")
+	flags.IntVar(&options.Approvals.BrakeThreshold, "brake-threshold", 10, "the `number` of deletions and replacements from one shared input at which all of them wait for approval; 0 for no brake")
+	flags.DurationVar(&options.Approvals.Retention, "approval-retention", plane.DefaultApprovalRetention, "how long a finished approval is kept as the record")
 	flags.Var(&p.format, "log-format", "text or json")
 	flags.BoolVar(&p.debug, "debug", false, "log in detail, Kubernetes and etcd included")
 
@@ -48,6 +50,12 @@ func (p *planeFlags) bind(command *cobra.Command, options *plane.Options, run fu
 func (p *planeFlags) check() error {
 	if p.options.PollInterval <= 0 {
 		return errors.New("--poll-interval must be longer than zero")
+	}
+	if p.options.Approvals.BrakeThreshold < 0 {
+		return errors.New("--brake-threshold must not be negative: pass 0 for no brake")
+	}
+	if p.options.Approvals.Retention <= 0 {
+		return errors.New("--approval-retention must be longer than zero")
 	}
 	return p.options.Plugins.Check()
 }

@@ -38,10 +38,13 @@ func TestTheWebhooksHaveARuleForEachKindThatAReviewerNames(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rules := webhook.Configurations(registration.WebhookClientConfig{}, "example", "")[0].Webhooks[0].Rules
+	hooks := webhook.Configurations(registration.WebhookClientConfig{}, "example", "")[0].Webhooks
+	rules := slices.Concat(hooks[0].Rules, hooks[len(hooks)-1].Rules)
 	reviewers, _ := idleReplica(t).plane.Reviewer().(admission.Reviewers)
 	// This one goes by the request's options, in any kind.
 	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool { _, claims := r.(admission.Claims); return claims })
+	// This one goes by the stored policies.
+	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool { _, guards := r.(admission.Guards); return guards })
 	for _, crd := range crds {
 		for _, operation := range []admissionv1.Operation{admissionv1.Create, admissionv1.Update, admissionv1.Delete} {
 			sent := slices.ContainsFunc(rules, func(rule registration.RuleWithOperations) bool {

@@ -31,5 +31,5 @@ func (p *Plane) startComposition(ctx context.Context) {
 	p.stops = append(p.stops,
 		usage.Start(ctx, p.client, log),
 		revision.Start(ctx, p.client, log, check),
-		definition.Start(ctx, p.client, log, composite.New(p.client, log, functions, p.Activate).Start, claims))
+		definition.Start(ctx, p.client, log, composite.New(p.client, log, functions, p.Activate).WithApprovals(p.approvals).Start, claims))
 }

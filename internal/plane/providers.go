@@ -76,6 +76,6 @@ func (p *Plane) runProvider(ctx context.Context, provider *external.Provider) {
 		beside.Go(func() { collections.Run(ctx, p.client, p.options.Logger) })
 	}
 	managed.Run(ctx, p.client, p.options.Logger, provider, managed.Options{
-		Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate,
+		Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges, Activate: p.Activate, Approvals: p.approvals,
 	})
 }

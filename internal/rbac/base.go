@@ -6,6 +6,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	approval "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -30,21 +31,26 @@ func Masters() *rbacv1.ClusterRoleBinding {
 	return binding(adminRole, []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: "crossplane:masters"}})
 }
 
-// Base returns what each aggregate holds before anything is installed.
+// Base returns what each aggregate holds before anything is installed, and the role of those who approve changes.
 func Base() []*rbacv1.ClusterRole {
 	const prefix = "monoplane:aggregate-to-"
 	core := []string{""}
 	look := rule(reading, core, "events", "namespaces")
-	edit := []rbacv1.PolicyRule{look, rule(everything, core, "secrets"), rule(everything, planeGroups, rbacv1.ResourceAll)}
+	approvals := []string{approval.Group}
+	watchApprovals := rule(reading, approvals, rbacv1.ResourceAll)
+	approve := rule([]string{"patch", "update", approval.VerbApprove}, approvals, approval.ApprovalResource.Resource)
+	edit := []rbacv1.PolicyRule{look, watchApprovals, rule(everything, core, "secrets"), rule(everything, planeGroups, rbacv1.ResourceAll)}
 	return []*rbacv1.ClusterRole{
 		role(prefix+"admin", slices.Concat(edit, []rbacv1.PolicyRule{
+			approve, rule(everything, approvals, "approvalpolicies"),
 			rule(everything, core, "namespaces"),
 			rule(everything, []string{rbacv1.GroupName}, "clusterrolebindings", "rolebindings"),
 			rule(reading, []string{rbacv1.GroupName}, "clusterroles", "roles"),
 			rule(reading, []string{kube.CRDKind.Group}, "customresourcedefinitions"),
 		}), "admin"),
 		role(prefix+"edit", edit, "edit"),
-		role(prefix+"view", []rbacv1.PolicyRule{look, rule(reading, planeGroups, rbacv1.ResourceAll)}, "view"),
+		role(prefix+"view", []rbacv1.PolicyRule{look, watchApprovals, rule(reading, planeGroups, rbacv1.ResourceAll)}, "view"),
 		role(prefix+"browse", []rbacv1.PolicyRule{rule(reading, core, "events"), rule(reading, []string{"apiextensions.crossplane.io"}, rbacv1.ResourceAll)}, "browse"),
+		role("monoplane-approver", []rbacv1.PolicyRule{watchApprovals, approve}),
 	}
 }

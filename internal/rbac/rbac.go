@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	approval "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -42,7 +43,7 @@ func Parse(name string) (schema.GroupResource, error) {
 		return resource, fmt.Errorf("%q is not the name of a CRD", name)
 	case !strings.Contains(resource.Group, ".") || under("k8s.io") || under("kubernetes.io"):
 		return resource, fmt.Errorf("%s is in a group of Kubernetes' own", name)
-	case slices.Contains(planeGroups, resource.Group):
+	case slices.Contains(planeGroups, resource.Group) || resource.Group == approval.Group:
 		return resource, fmt.Errorf("%s is in a group of the control plane's own", name)
 	}
 	return resource, nil
