@@ -116,7 +116,14 @@ func (d Definitions) instances(ctx context.Context, crd *extv1.CustomResourceDef
 	if !apihelpers.IsCRDConditionTrue(crd, extv1.Established) {
 		return nil, nil
 	}
-	instances, err := d.Client.ListLive(ctx, xrd.StoredKind(crd), "", limit)
+	kind := xrd.StoredKind(crd)
+	for _, version := range crd.Spec.Versions {
+		// A provider may store a version that it no longer serves.
+		if version.Served && !apihelpers.HasServedCRDVersion(crd, kind.Version) {
+			kind.Version = version.Name
+		}
+	}
+	instances, err := d.Client.ListLive(ctx, kind, "", limit)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell whether any %s would be harmed: %w", crd.Spec.Names.Kind, err)
 	}

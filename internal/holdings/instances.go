@@ -43,7 +43,7 @@ func Instances(ctx context.Context, client *kube.Client, objects []*unstructured
 				continue
 			}
 			seen[crd.GetName()] = true
-			instances, err := instancesOf(ctx, client, custody.StoredKind(crd))
+			instances, err := instancesOf(ctx, client, listedKind(crd))
 			if err != nil {
 				return nil, err
 			}
@@ -51,6 +51,16 @@ func Instances(ctx context.Context, client *kube.Client, objects []*unstructured
 		}
 	}
 	return all, nil
+}
+
+// listedKind returns a CRD's kind in a version that is served, which the stored one need not be.
+func listedKind(crd *unstructured.Unstructured) schema.GroupVersionKind {
+	kind := custody.StoredKind(crd)
+	served := slices.DeleteFunc(versionsOf(crd), func(version map[string]any) bool { return version["served"] != true })
+	if len(served) > 0 && !slices.ContainsFunc(served, func(version map[string]any) bool { return version["name"] == kind.Version }) {
+		kind.Version, _ = served[0]["name"].(string)
+	}
+	return kind
 }
 
 func instancesOf(ctx context.Context, client *kube.Client, kind schema.GroupVersionKind) ([]*unstructured.Unstructured, error) {
