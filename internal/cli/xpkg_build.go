@@ -53,6 +53,9 @@ func (b *xpkgBuild) run(command *cobra.Command, scratch string) error {
 	if err != nil {
 		return err
 	}
+	for _, problem := range content.BadExamples {
+		command.PrintErrf("Warning: an example is left out: %v\n", problem)
+	}
 	var runtime v1.Image
 	switch {
 	case b.runtimeImage != "":

@@ -93,6 +93,9 @@ func TestTheShapesOfAnImage(t *testing.T) {
 		{image: flat(file(t, "/package.yaml", function("rooted"))), name: "rooted"},
 		{image: indexOf(t, "mips", runtime.GOARCH), name: runtime.GOARCH},
 		{image: indexOf(t, "mips"), name: "mips"},
+		{image: mutate.AppendManifests(indexOf(t, "mips"), mutate.IndexAddendum{
+			Add: flat(file(t, "icon.svg", "")), Descriptor: v1.Descriptor{Annotations: map[string]string{xpkg.LayerAnnotation: "xpkg-extensions"}},
+		}), name: "mips"},
 		{image: flat(stream("below"), file(t, ".wh.package.yaml", "")), refusal: "not a package"},
 		{image: must(mutate.Append(empty.Image, base("a"), base("b"))), refusal: "only one may be"},
 		{image: flat(registry.Layer(t, registry.File{Name: "package.yaml", Link: "other"})), refusal: "not a plain file"},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 
@@ -44,9 +45,17 @@ func (v *visitor) image(digest v1.Hash) (image, error) {
 		if len(parsed.Manifests) == 0 {
 			return image{Manifest: parsed.Manifest, digest: digest}, checkLayers(parsed.Layers)
 		}
-		digest = slices.MinFunc(parsed.Manifests, func(a, b v1.Descriptor) int { return distance(a.Platform) - distance(b.Platform) }).Digest
+		digest = slices.MinFunc(parsed.Manifests, func(a, b v1.Descriptor) int { return rank(a) - rank(b) }).Digest
 	}
 	return image{}, fmt.Errorf("its indexes are nested more than %d deep", maxIndexDepth-1)
+}
+
+// rank puts last what marketplaces append to an index: icons and notes, in a manifest that has no platform.
+func rank(manifest v1.Descriptor) int {
+	if manifest.Annotations[LayerAnnotation] == "xpkg-extensions" {
+		return math.MaxInt8
+	}
+	return distance(manifest.Platform)
 }
 
 func distance(platform *v1.Platform) int {

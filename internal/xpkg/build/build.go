@@ -6,6 +6,7 @@ package build
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,8 @@ type Content struct {
 	Meta xpkg.Meta
 	// Stream and Examples are YAML streams.
 	Stream, Examples string
+	// BadExamples are those that cannot be read, and are left out. They are never installed, so they stop no build.
+	BadExamples []manifest.Problem
 }
 
 // ReadFolder reads the manifests under root, but for those under examples and those that a pattern to ignore matches.
@@ -55,10 +58,11 @@ func ReadFolder(root, examples string, ignore []string) (Content, error) {
 		}
 	}
 	ignored := func(file string) bool { return matchesAny(ignore, root, file) }
-	documents, err := read(root, func(file string) bool { return file != metaPath && (ignored(file) || Within(examples, file)) })
-	if err != nil {
+	found, err := read(root, func(file string) bool { return file != metaPath && (ignored(file) || Within(examples, file)) })
+	if err := cmp.Or(err, found.Err()); err != nil {
 		return Content{}, err
 	}
+	documents := found.Documents
 	inMetaFile := func(d manifest.Document) bool { return d.File == metaPath }
 	if at := slices.IndexFunc(documents, inMetaFile); at > 0 {
 		documents = slices.Concat(documents[at:at+1], documents[:at], documents[at+1:])
@@ -79,19 +83,21 @@ func ReadFolder(root, examples string, ignore []string) (Content, error) {
 	if _, err := os.Stat(examples); errors.Is(err, fs.ErrNotExist) {
 		return content, nil
 	}
-	if documents, err = read(examples, ignored); err == nil {
-		content.Examples, err = format(documents)
+	if found, err = read(examples, ignored); err == nil {
+		content.BadExamples = found.Problems
+		content.Examples, err = format(found.Documents)
 	}
 	return content, err
 }
 
-func read(dir string, skip func(file string) bool) ([]manifest.Document, error) {
+func read(dir string, skip func(file string) bool) (manifest.Set, error) {
 	found, err := manifest.Read([]string{dir}, strings.NewReader(""))
 	if err != nil && !errors.Is(err, manifest.ErrEmpty) {
-		return nil, err
+		return found, err
 	}
 	found.Problems = slices.DeleteFunc(found.Problems, func(p manifest.Problem) bool { return skip(p.File) })
-	return slices.DeleteFunc(found.Documents, func(d manifest.Document) bool { return skip(d.File) }), found.Err()
+	found.Documents = slices.DeleteFunc(found.Documents, func(d manifest.Document) bool { return skip(d.File) })
+	return found, nil
 }
 
 func format(documents []manifest.Document) (string, error) {
