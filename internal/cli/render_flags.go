@@ -43,7 +43,11 @@ func (f *functionFlags) addTo(command *cobra.Command) {
 	f.annotations = pairs{}
 	command.Flags().VarP(f.annotations, "function-annotations", "a", "an annotation for every Function; repeatable")
 	command.Flags().DurationVar(&f.timeout, "timeout", time.Minute, "how long the functions may take, with the download of their packages")
-	command.Flags().StringVar(&f.cache, "cache-dir", "", "the `folder` in which packages are kept (default: monoplane/packages in the user's cache folder)")
+	addPackageCacheFlag(command, &f.cache)
+}
+
+func addPackageCacheFlag(command *cobra.Command, folder *string) {
+	command.Flags().StringVar(folder, "cache-dir", "", "the `folder` in which packages are kept (default: monoplane/packages in the user's cache folder)")
 }
 
 func (f *functionFlags) functions(documents []manifest.Document) *render.Functions {

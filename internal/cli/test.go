@@ -15,9 +15,9 @@ import (
 )
 
 type testCommand struct {
-	update        bool
-	filter, junit string
-	timeout       time.Duration
+	update               bool
+	filter, junit, cache string
+	timeout              time.Duration
 }
 
 func newTest() *cobra.Command {
@@ -42,6 +42,7 @@ func newTest() *cobra.Command {
 	command.Flags().StringVar(&t.filter, "run", "", "run only the cases whose name matches this `regexp`")
 	command.Flags().StringVar(&t.junit, "junit", "", "also write the results to this `file` as JUnit XML")
 	command.Flags().DurationVar(&t.timeout, "timeout", time.Minute, "how long each case may take")
+	addPackageCacheFlag(command, &t.cache)
 	return command
 }
 
@@ -62,6 +63,7 @@ func (t *testCommand) run(ctx context.Context, paths []string) ([]comptest.Resul
 		}
 		for _, next := range cases {
 			if filter.MatchString(next.Name) {
+				next.Cache = t.cache
 				limited, cancel := context.WithTimeout(ctx, t.timeout)
 				results = append(results, next.Run(limited, t.update))
 				cancel()

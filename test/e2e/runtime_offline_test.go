@@ -40,6 +40,8 @@ func TestPackagedFunctionsRunWithNoPlane(t *testing.T) {
 	wantError(t, err, "cannot run package "+broken, "exit status 7", "out of luck")
 	succeeds("render xr.yaml composition.yaml functions.yaml", "kind: ConfigMap", "name: weekly")
 	packages.Stop()
+	_, err = run("test --cache-dir cache 1>&2")
+	wantError(t, err, "cannot run package "+good)
 	noError(t, os.RemoveAll(filepath.Join(dir, "cache")))
 	succeeds("operation render operation.yaml functions.yaml", "name: memo")
 	succeeds("test", "1 passed")

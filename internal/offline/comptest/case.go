@@ -41,7 +41,9 @@ var expectFields = map[string][]string{
 // A Case is one document of a test file.
 type Case struct {
 	manifest.Value
-	Name           string
+	Name string
+	// Cache is the folder in which the packages of functions are kept, if not the usual one.
+	Cache          string
 	fields, expect function.Object
 	// own are all the cases of its file, whose values may be shown.
 	own []manifest.Value
