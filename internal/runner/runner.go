@@ -34,6 +34,8 @@ type Runner interface {
 	Run(ctx context.Context, client *kube.Client, workload Workload) (Status, error)
 	// Stop ends what runs for a revision, and reports whether nothing does any more.
 	Stop(ctx context.Context, client *kube.Client, revision kube.Ref) (stopped bool, err error)
+	// Tidy removes what is kept on this machine for packages that have no revision any more.
+	Tidy(ctx context.Context, client *kube.Client) error
 	// OnChange sets what is called for a change that the API server knows nothing of. It must not block.
 	OnChange(changed func(revision kube.Ref))
 	// Close ends what is not to outlive the plane, and waits until it has ended.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,8 +60,10 @@ func TestPackageDeletionWaitsForManagedResources(t *testing.T) {
 	s := newShop(t, sharedPlane(t))
 	s.get(t, objectRef("apiextensions.crossplane.io/v1alpha1", "ManagedResourceActivationPolicy", "", "default"))
 	thing, config := packagedCRD("Thing", "managed"), packagedCRD("ProviderConfig", "crossplane")
+	storedUnserved := strings.Replace(packagedCRD("Dropped", "managed"), "{name: v1, served: true, storage: true,",
+		"{name: v1beta1, served: false, storage: true, "+packagedSchema+"}, {name: v1, served: true, storage: false,", 1)
 	s.settled(t, s.install(t, "Provider", "things", s.publish(t, "Provider", "things:v1.0.0", "capabilities: [safe-start]",
-		thing, config, packagedCRD("Dropped", "managed"), packagedCRD("Idle", "managed"))))
+		thing, config, storedUnserved, packagedCRD("Idle", "managed"))))
 	one, dropped := s.add(t, instanceOf("Thing")), s.add(t, instanceOf("Dropped"))
 	settings := s.patch(t, s.add(t, instanceOf("ProviderConfig")), "metadata: {finalizers: [in-use.crossplane.io]}")
 	installed := s.install(t, "Provider", "things", s.publish(t, "Provider", "things:v2.0.0", "", thing, config))
@@ -104,4 +107,12 @@ func TestPackagedPolicyActivatesTheKindsOfAPackagedTerraformProvider(t *testing.
 	s.delete(t, installed)
 	s.waitCondition(t, installed, "Terminating", "True", nameOf(queue))
 	s.wantUntouched(t, provider, queue)
+}
+
+func TestPackageSaysThatItsControllerConfigHasNoEffect(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	installed := s.install(t, "Provider", "old", s.publish(t, "Provider", "old:v1.0.0", ""), "controllerConfigRef: {name: legacy}")
+	s.waitCondition(t, installed, "Installed", "True", "spec.controllerConfigRef has no effect")
+	s.delete(t, installed)
 }

@@ -32,8 +32,7 @@ func TestPackageIsVerifiedBeforeAnythingIsEstablished(t *testing.T) {
 	s := newShop(t, sharedPlane(t))
 	signed := s.publish(t, "Configuration", "app:v1.0.0", "", packagedXRD("App"))
 	unsigned := s.publish(t, "Configuration", "app:v2.0.0", "", packagedXRD("App"), packagedXRD("Extra"))
-	s.add(t, imageConfig+`}, spec: {matchImages: [{prefix: 'HOST/'}],
-  verification: {provider: Cosign, cosign: {authorities: [{name: release, key: {secretRef: {name: ID, key: cosign.pub}}}]}}}}`)
+	s.add(t, signedOnly)
 	installed := s.install(t, "Configuration", "app", signed)
 	s.waitCondition(t, installed, "Installed", "False", "authority release", "cosign.pub")
 	s.wantAbsent(t, s.xrd("apps"))
@@ -66,4 +65,49 @@ func TestPackagePullPolicies(t *testing.T) {
 	s.wantAbsent(t, s.xrd("apps"))
 	s.install(t, "Configuration", "app", reference, "packagePullPolicy: Always")
 	s.waitFor(t, s.xrd("apps"), nil)
+}
+
+const signedOnly = imageConfig + `}, spec: {matchImages: [{prefix: 'HOST/'}],
+  verification: {provider: Cosign, cosign: {authorities: [{name: release, key: {secretRef: {name: ID, key: cosign.pub}}}]}}}}`
+
+func TestPackageThatFailsALaterVerificationIsStopped(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	installed := s.install(t, "Function", "f", s.registry.PushWithRuntime(t, s.id+"/f:v1.0.0", functionStream, fixtureImage(t, buildReporter)))
+	revision := s.waitCondition(t, s.settled(t, installed), "RuntimeHealthy", "True")
+	s.publish(t, "Function", "other:v1.0.0", "")
+	s.secret(t, "ID", "cosign.pub", s.registry.Sign(t, s.id+"/other:v1.0.0"))
+	s.add(t, signedOnly)
+	s.waitCondition(t, revision, "RuntimeHealthy", "False", "Stopped", "verification")
+	s.waitField(t, revision, "", "status", "endpoint")
+
+	s.secret(t, "ID", "cosign.pub", s.registry.Sign(t, s.id+"/f:v1.0.0"))
+	s.waitCondition(t, revision, "RuntimeHealthy", "True")
+	s.delete(t, installed)
+}
+
+func TestPackageThatRunsAnotherImageIsHeldToItsImageConfigs(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	s.registry.PushImage(t, s.id+"/program:v1", fixtureImage(t, buildReporter))
+	s.add(t, imageConfig+"-rewrite}, spec: {matchImages: [{prefix: '127.0.0.1:1/ID'}], rewriteImage: {prefix: 'HOST/ID'}}}")
+	installed := s.install(t, "Function", "f", s.publish(t, "Function", "f:v1.0.0", "image: '127.0.0.1:1/ID/program:v1'"))
+	revision := s.waitCondition(t, s.settled(t, installed), "RuntimeHealthy", "True")
+
+	s.secret(t, "ID", "cosign.pub", s.registry.Sign(t, s.id+"/f:v1.0.0"))
+	s.add(t, signedOnly)
+	s.waitCondition(t, revision, "Verified", "False", "program:v1, which its signature does not cover")
+	s.waitCondition(t, revision, "RuntimeHealthy", "False", "Stopped")
+	s.delete(t, installed)
+}
+
+func TestPackagePullPolicyNeverHoldsForTheProgramToo(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sharedPlane(t))
+	reference := s.registry.PushWithRuntime(t, s.id+"/f:v1.0.0", functionStream, scriptImage(t, "echo "+s.id, false))
+	installed := s.install(t, "Function", "f", reference, "revisionActivationPolicy: Manual")
+	revision := revisionIn(s.waitCondition(t, installed, "Installed", "False", "InactivePackageRevision"), "currentRevision")
+	s.install(t, "Function", "f", reference, "packagePullPolicy: Never")
+	s.waitCondition(t, revision, "RuntimeHealthy", "False", "not in the cache")
+	s.delete(t, installed)
 }

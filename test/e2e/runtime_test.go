@@ -103,6 +103,14 @@ func (n runningNotes) remove(t *testing.T) {
 	n.board.await(t, "map[] after 1 created")
 	n.waitGone(t, n.provider)
 	n.waitGone(t, n.revision)
-	n.awaitLog(t, "provider-notes", n.revision.GetName()+" has finished")
+	if n.cluster != nil {
+		n.awaitLog(t, "provider-notes", n.revision.GetName()+" has finished")
+	} else {
+		eventually(t, func() error {
+			_, err := n.monoplane("logs", "provider-notes")
+			return holdsAll(fmt.Sprint(err), []string{"has no log"})
+		})
+		n.awaitLog(t, "probe", "token=mended")
+	}
 	n.waitGone(t, objectRef("v1", "Secret", "monoplane-system", "provider-notes-tls-server"))
 }

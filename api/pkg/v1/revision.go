@@ -25,7 +25,12 @@ const (
 	TypeRevisionHealthy = "RevisionHealthy"
 	// TypeRuntimeHealthy says that the image's program is running.
 	TypeRuntimeHealthy = "RuntimeHealthy"
+	// TypeVerified is there, and False, while the image lacks a signature that is asked for.
+	TypeVerified = "Verified"
 )
+
+// ReasonVerificationFailed is that of TypeVerified.
+const ReasonVerificationFailed = "SignatureVerificationFailed"
 
 // Values of spec.desiredState.
 const (

@@ -4,44 +4,59 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/monoplane/monoplane/api/crossplane"
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/imageconfig"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/xpkg"
 )
 
-// accept verifies, pulls and checks the image. A refusal clears status.digest, which stops the image's program;
+// accept verifies, pulls and checks the image. A refusal clears status.digest, so that its program is not started;
 // a registry that cannot be reached does not.
-func (w *work) accept(ctx context.Context) (*xpkg.Package, error) {
+func (w *work) accept(ctx context.Context) error {
 	spec := w.revision.Spec
 	settings, err := imageconfig.For(ctx, w.Client, w.Namespace, spec.Image, spec.PackagePullSecrets)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	w.Status()["resolvedImage"] = settings.Image
 	settings.Record(w.Status())
 	digest, err := w.pin(ctx, settings)
 	if err != nil {
-		return nil, settings.Explain(err)
+		return settings.Explain(err)
 	}
 	source := w.withPolicy(settings.At(digest))
-	if err := w.verify(ctx, settings, source); err != nil {
-		return nil, settings.Explain(err)
+	signed, err := w.verify(ctx, settings, source)
+	if err != nil {
+		return settings.Explain(err)
 	}
-	var content *xpkg.Package
-	if w.Slowly(func() { content, err = w.Packages.Pull(ctx, source) }); err != nil {
-		return nil, settings.Explain(err)
+	w.pull = sync.OnceValues(func() (content *xpkg.Package, err error) {
+		w.Slowly(func() { content, err = w.Packages.Pull(ctx, source) })
+		return content, settings.Explain(err)
+	})
+	if w.memory.digest != digest {
+		content, err := w.pull()
+		if err != nil {
+			return err
+		}
+		*w.memory = memory{digest: digest, meta: content.Meta}
 	}
-	if err := w.check(content.Meta); err != nil {
+	meta := w.memory.meta
+	if _, _, pinned := imageconfig.Split(meta.Image); signed && meta.Image != "" && pinned == "" {
+		return loop.Waiting(w.distrust(fmt.Errorf("the package runs another image, %s, which its signature does not cover; use a version that holds its own program, or names the image by digest", meta.Image)))
+	}
+	w.RemoveCondition(pkg.TypeVerified)
+	if err := w.check(meta); err != nil {
 		delete(w.Status(), "digest")
-		return nil, loop.Waiting(err)
+		return loop.Waiting(err)
 	}
-	w.describe(content.Meta)
+	w.describe(meta)
 	w.Status()["digest"] = digest
-	return content, w.Save(ctx)
+	return w.Save(ctx)
 }
 
 func (w *work) withPolicy(source xpkg.Source) xpkg.Source {
@@ -67,18 +82,29 @@ func (w *work) pin(ctx context.Context, settings *imageconfig.Settings) (digest 
 	return digest, w.Save(ctx)
 }
 
-// verify asks again only when the demands have changed.
-func (w *work) verify(ctx context.Context, settings *imageconfig.Settings, source xpkg.Source) error {
+// verify asks again only when the demands have changed. It reports whether there are any.
+func (w *work) verify(ctx context.Context, settings *imageconfig.Settings, source xpkg.Source) (signed bool, err error) {
 	verification, err := settings.Verification(ctx, w.Client)
-	if err != nil || verification.Hash == w.revision.Status.VerifiedWith {
-		return err
+	if signed = verification.Hash != ""; err != nil || verification.Hash == w.revision.Status.VerifiedWith {
+		return signed, err
 	}
 	w.Slowly(func() { err = verification.Check(ctx, w.Packages, source) })
-	w.setStatus("verifiedWith", verification.Hash, verification.Hash != "" && err == nil)
-	if err != nil {
-		delete(w.Status(), "digest")
+	if err != nil && ctx.Err() != nil {
+		// A plane that is stopping has learnt nothing of the image.
+		return signed, err
 	}
-	return err
+	w.setStatus("verifiedWith", verification.Hash, signed && err == nil)
+	if err != nil {
+		return signed, w.distrust(err)
+	}
+	return signed, nil
+}
+
+// distrust has the program stopped. A missing digest alone does not, as a revision of Crossplane's starts with none.
+func (w *work) distrust(cause error) error {
+	delete(w.Status(), "digest")
+	w.SetCondition(crossplane.False(pkg.TypeVerified, pkg.ReasonVerificationFailed, cause.Error()))
+	return cause
 }
 
 func (w *work) check(meta xpkg.Meta) error {

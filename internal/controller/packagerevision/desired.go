@@ -91,6 +91,7 @@ func (w *work) pointWebhooks(ctx context.Context, object *unstructured.Unstructu
 		if err != nil {
 			return err
 		}
+		w.caBundle = authority
 		service := map[string]any{"namespace": w.Namespace, "name": w.parent.GetName(), "port": webhookPort}
 		if path, _, _ := unstructured.NestedString(hook, "clientConfig", "service", "path"); path != "" {
 			service["path"] = path

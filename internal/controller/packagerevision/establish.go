@@ -17,38 +17,60 @@ import (
 	"github.com/monoplane/monoplane/internal/xpkg"
 )
 
-// establish writes nothing unless every object is free, and stops at the first that is refused: a Composition
-// is not to run ahead of its XRD.
-func (w *work) establish(ctx context.Context, content *xpkg.Package) error {
-	wanted, err := w.desired(ctx, content)
+func (w *work) establish(ctx context.Context) error {
+	live, same := w.unchanged(ctx)
+	var err error
+	if same {
+		err = w.awaitYield(ctx, live)
+	} else {
+		live, err = w.applyAll(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	if err := w.awaitYield(ctx, content.Meta.Kind, wanted); err != nil {
-		return err
-	}
-	live := make([]*unstructured.Unstructured, len(wanted))
-	for i, object := range wanted {
-		if live[i], err = w.prepare(ctx, object, content.Meta); err != nil {
-			return err
-		}
-	}
-	refs := make([]any, len(wanted))
-	for i, object := range wanted {
-		if live[i], err = w.write(ctx, object, live[i]); err != nil {
-			return fmt.Errorf("cannot apply %s: %w", kube.RefOf(object), err)
-		}
-		refs[i] = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind(), "name": object.GetName(), "uid": string(live[i].GetUID())}
+	refs := make([]any, len(live))
+	for i, object := range live {
+		refs[i] = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind(), "name": object.GetName(), "uid": string(object.GetUID())}
 	}
 	w.setStatus("objectRefs", refs, len(refs) > 0)
-	if err := w.retire(ctx, wanted); err != nil {
+	if err := w.retire(ctx, live); err != nil {
 		return err
 	}
 	return w.checkServed(live)
 }
 
-func (w *work) awaitYield(ctx context.Context, kind xpkg.Kind, wanted []*unstructured.Unstructured) error {
-	if kind != xpkg.Provider || w.Yield == nil {
+// applyAll writes nothing unless every object is free, and stops at the first that is refused: a Composition
+// is not to run ahead of its XRD.
+func (w *work) applyAll(ctx context.Context) (live []*unstructured.Unstructured, err error) {
+	w.memory.established = nil
+	content, err := w.pull()
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := w.desired(ctx, content)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.awaitYield(ctx, wanted); err != nil {
+		return nil, err
+	}
+	live = make([]*unstructured.Unstructured, len(wanted))
+	for i, object := range wanted {
+		if live[i], err = w.prepare(ctx, object, content.Meta); err != nil {
+			return nil, err
+		}
+	}
+	for i, object := range wanted {
+		if live[i], err = w.write(ctx, object, live[i]); err != nil {
+			return nil, fmt.Errorf("cannot apply %s: %w", kube.RefOf(object), err)
+		}
+	}
+	w.remember(live)
+	return live, nil
+}
+
+func (w *work) awaitYield(ctx context.Context, wanted []*unstructured.Unstructured) error {
+	if w.memory.meta.Kind != xpkg.Provider || w.Yield == nil {
 		return nil
 	}
 	var names []string

@@ -34,10 +34,14 @@ type Controller struct {
 func (c Controller) Start(ctx context.Context, client *kube.Client, log *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var loops []*loop.Loop
+	remembered := &memories{}
+	reconcile := func(ctx context.Context, pass *loop.Pass) error {
+		return c.reconcile(ctx, pass, remembered.of(pass.Ref()))
+	}
 	for _, kind := range pkg.Kinds() {
 		loops = append(loops, loop.Start(ctx, client, log, loop.Spec{
-			Name: strings.ToLower(kind.Kind) + "revision", Kind: pkg.RevisionKindOf(kind), Pausable: true, Reconcile: c.reconcile,
-			Finalizer: pkg.RevisionFinalizer, Finalize: finalize,
+			Name: strings.ToLower(kind.Kind) + "revision", Kind: pkg.RevisionKindOf(kind), Pausable: true, Reconcile: reconcile,
+			Finalizer: pkg.RevisionFinalizer, Finalize: finalize, Gone: remembered.forget,
 		}))
 	}
 	var sweeping sync.WaitGroup
@@ -66,6 +70,11 @@ type work struct {
 	// revision has the fields that all three kinds share.
 	revision *pkg.ConfigurationRevision
 	parent   *unstructured.Unstructured
+	memory   *memory
+	// pull reads the accepted image's package, at most once.
+	pull func() (*xpkg.Package, error)
+	// caBundle is set if the package has webhooks.
+	caBundle string
 	// note is what there is to say of a healthy revision.
 	note string
 }
@@ -75,12 +84,12 @@ type pendingError string
 
 func (e pendingError) Error() string { return string(e) }
 
-func (c Controller) reconcile(ctx context.Context, pass *loop.Pass) error {
+func (c Controller) reconcile(ctx context.Context, pass *loop.Pass, remembered *memory) error {
 	revision, err := kube.Decode[pkg.ConfigurationRevision](pass.Object)
 	if err != nil {
 		return err
 	}
-	w := &work{Controller: c, Pass: pass, revision: revision}
+	w := &work{Controller: c, Pass: pass, revision: revision, memory: remembered}
 	parentKind := pkg.GroupVersion.WithKind(strings.TrimSuffix(revision.Kind, "Revision"))
 	w.parent, err = pass.Client.Get(ctx, kube.Ref{Kind: parentKind, Name: revision.Labels[pkg.LabelPackage]})
 	if w.parent == nil || w.parent.GetDeletionTimestamp() != nil || err != nil {
@@ -112,18 +121,18 @@ func (w *work) converge(ctx context.Context) error {
 	if w.revision.Spec.DesiredState != pkg.StateActive {
 		return w.rest(ctx)
 	}
-	content, err := w.accept(ctx)
-	if err != nil {
+	if err := w.accept(ctx); err != nil {
 		return err
 	}
 	if err := w.checkDependencies(ctx); err != nil {
 		return err
 	}
-	return w.establish(ctx, content)
+	return w.establish(ctx)
 }
 
 // rest keeps an inactive revision ready if it is next in line. Any other has to be accepted afresh if it returns.
 func (w *work) rest(ctx context.Context) error {
+	w.memory.established = nil
 	// A successor takes control in one write, which leaves no moment for another package to take it.
 	if w.parentSays("activeRevision") == "" {
 		if err := w.release(ctx); err != nil {
@@ -134,8 +143,7 @@ func (w *work) rest(ctx context.Context) error {
 		delete(w.Status(), "digest")
 		return nil
 	}
-	_, err := w.accept(ctx)
-	return err
+	return w.accept(ctx)
 }
 
 // checkDependencies first waits for the Lock, which lets in one revision of one package for each repository.

@@ -42,13 +42,22 @@ func (r reconciler) describe(ctx context.Context, subject revision, certificate 
 	}
 	// The digest makes sure that what runs is what was accepted, wherever the tag has moved.
 	tagged, _, _ := strings.Cut(cmp.Or(subject.Status.ResolvedImage, settings.Image), "@")
+	image := tagged + "@" + subject.Status.Digest
+	if other := subject.Status.RuntimeImage; other != "" {
+		if settings, err = imageconfig.For(ctx, client, namespace, other, subject.Spec.PackagePullSecrets); err != nil {
+			return runner.Workload{}, err
+		}
+		image = settings.Image
+	}
 	workload := runner.Describe(runner.Revision{
 		Ref: subject.pass.Ref(), UID: subject.UID, Package: name, Namespace: namespace, Disowning: subject.disowning(),
-		Image: cmp.Or(subject.Status.RuntimeImage, tagged+"@"+subject.Status.Digest), PullPolicy: subject.Spec.PackagePullPolicy, PullSecrets: settings.PullSecrets,
+		// A kubelet has a default registry of its own.
+		Image: imageconfig.Qualify(image), PullPolicy: subject.Spec.PackagePullPolicy, PullSecrets: settings.PullSecrets,
 		ServerSecret: trust.ServerSecret(name), ClientSecret: trust.ClientSecret(name), Certificate: certificate,
 		Webhooks: slices.ContainsFunc(subject.Status.ObjectRefs, func(ref pkg.ObjectReference) bool { return strings.HasSuffix(ref.Kind, "WebhookConfiguration") }),
 	}, config)
 	workload.Image = settings.Source(workload.Container().Image)
+	workload.Image.Offline = workload.Container().ImagePullPolicy == pkg.PullNever
 	return workload, nil
 }
 

@@ -49,6 +49,9 @@ func Start(ctx context.Context, client *kube.Client, log *slog.Logger, programs 
 				if _, err := programs.Stop(ctx, client, revision); err != nil {
 					log.Debug("Cannot stop a deleted revision; the garbage collector is left to", "revision", revision.String(), "err", err)
 				}
+				if err := programs.Tidy(ctx, client); err != nil && ctx.Err() == nil {
+					log.Warn("Cannot remove the logs of a deleted package", "err", err)
+				}
 			},
 		})
 	}
@@ -111,7 +114,7 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	if subject.Spec.DesiredState == pkg.StateActive {
 		err = r.run(ctx, subject)
 	} else {
-		err = r.stop(ctx, subject)
+		err = r.stop(ctx, subject, "The revision is inactive")
 	}
 	if err != nil && !loop.IsStale(err) {
 		subject.notRunning(err.Error())
@@ -119,12 +122,12 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	return loop.WithReason(reasonUnhealthy, err)
 }
 
-func (r reconciler) stop(ctx context.Context, subject revision) error {
+func (r reconciler) stop(ctx context.Context, subject revision, why string) error {
 	subject.setStatus("endpoint", "")
 	stopped, err := r.runner.Stop(ctx, subject.pass.Client, subject.pass.Ref())
 	condition := crossplane.False(pkg.TypeRuntimeHealthy, "Stopping", "Waiting for the program to end")
 	if stopped {
-		condition = crossplane.False(pkg.TypeRuntimeHealthy, runner.ReasonStopped, "The revision is inactive")
+		condition = crossplane.False(pkg.TypeRuntimeHealthy, runner.ReasonStopped, why)
 	}
 	subject.pass.SetCondition(condition)
 	return err
@@ -141,6 +144,9 @@ func (r reconciler) run(ctx context.Context, subject revision) error {
 		subject.pass.SetCondition(crossplane.False(pkg.TypeRuntimeHealthy, reasonWaiting, "Revision "+newer+" is active too, and runs instead; make one of them Inactive"))
 		_, err := r.runner.Stop(ctx, subject.pass.Client, subject.pass.Ref())
 		return err
+	}
+	if subject.pass.Condition(pkg.TypeVerified).IsFalse() {
+		return r.stop(ctx, subject, "The image has not passed verification; see Verified")
 	}
 	// These come first, because the revision's webhooks cannot be put in place without them.
 	certificate, err := r.issue(ctx, subject)

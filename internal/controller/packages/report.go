@@ -55,6 +55,9 @@ func (w *work) report(current, active *revision, doubt string) {
 	if doubt != "" {
 		installed.Message = "The real package runs, as " + doubt
 	}
+	if w.object.Spec.ControllerConfigRef != nil {
+		installed.Message = strings.TrimPrefix(installed.Message+". spec.controllerConfigRef has no effect: move its settings to a DeploymentRuntimeConfig", ". ")
+	}
 	if active != current {
 		installed = crossplane.False(pkg.TypeInstalled, pkg.ReasonInactive, fmt.Sprintf(
 			`spec.revisionActivationPolicy is Manual; activate %s with: kubectl patch %srevision %s --type merge -p '{"spec":{"desiredState":"Active"}}'`,

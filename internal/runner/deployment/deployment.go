@@ -37,6 +37,9 @@ type Runner struct {
 // OnChange implements runner.Runner. Here the API server knows of every change.
 func (*Runner) OnChange(func(kube.Ref)) {}
 
+// Tidy implements runner.Runner. Logs go with their pods.
+func (*Runner) Tidy(context.Context, *kube.Client) error { return nil }
+
 // Close implements runner.Runner.
 func (*Runner) Close() {}
 

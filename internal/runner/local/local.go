@@ -13,8 +13,10 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/runner"
 	"github.com/monoplane/monoplane/internal/runner/logs"
@@ -160,6 +162,24 @@ func (r *Runner) Stop(_ context.Context, _ *kube.Client, revision kube.Ref) (boo
 		}
 	}
 	return stopped, nil
+}
+
+// Tidy implements runner.Runner.
+func (r *Runner) Tidy(ctx context.Context, client *kube.Client) error {
+	for kind, revisionKind := range map[string]schema.GroupVersionKind{
+		logs.Provider: pkg.ProviderRevisionGroupVersionKind, logs.Function: pkg.FunctionRevisionGroupVersionKind,
+	} {
+		for _, name := range r.options.Logs.Names(kind) {
+			revisions, err := client.List(ctx, revisionKind, "", map[string]string{pkg.LabelPackage: name.Package})
+			if err == nil && len(revisions) == 0 {
+				err = r.options.Logs.Remove(name)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // OnChange implements runner.Runner.

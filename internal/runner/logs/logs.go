@@ -51,6 +51,21 @@ func (f Folder) files(name Name) (older, current string) {
 	return filepath.Join(folder, "older.log"), filepath.Join(folder, "current.log")
 }
 
+// Names returns the packages of a kind that have a log.
+func (f Folder) Names(kind string) (names []Name) {
+	entries, _ := os.ReadDir(filepath.Join(string(f), kind)) // There is no folder before the first log.
+	for _, entry := range entries {
+		names = append(names, Name{Kind: kind, Package: entry.Name()})
+	}
+	return names
+}
+
+// Remove deletes a package's log.
+func (f Folder) Remove(name Name) error {
+	_, current := f.files(name)
+	return os.RemoveAll(filepath.Dir(current))
+}
+
 // A Writer appends to a package's log. Only one may be open for a package.
 type Writer struct {
 	older, current string
