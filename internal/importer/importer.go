@@ -25,6 +25,7 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/managed/reference"
+	"github.com/monoplane/monoplane/internal/provider/terraform/layout"
 	"github.com/monoplane/monoplane/internal/tfstate"
 )
 
@@ -173,7 +174,28 @@ func (r *run) link() {
 		}
 		nodes = append(nodes, node)
 	}
+	leaveSettings(r.pending())
 	reference.Link(nodes)
+}
+
+// leaveSettings takes a field out of a resource if it is also a resource of its own, as a queue's policy can be.
+// Otherwise the two would undo each other's changes.
+func leaveSettings(items []*item) {
+	byID := map[string][]*item{}
+	for _, it := range items {
+		if id, _, _ := unstructured.NestedString(it.object.Object, "status", "atProvider", "id"); id != "" {
+			byID[id] = append(byID[id], it)
+		}
+	}
+	for _, alike := range byID {
+		for _, whole := range alike {
+			for _, setting := range alike {
+				if argument, isPart := strings.CutPrefix(setting.listed.TerraformType, whole.listed.TerraformType+"_"); isPart {
+					delete(parametersOf(whole.object), layout.Camel(argument))
+				}
+			}
+		}
+	}
 }
 
 func (it *item) outcome() Outcome {

@@ -83,8 +83,8 @@ func Read(input io.Reader) ([]Entry, error) {
 	}
 	var entries []Entry
 	for i, r := range state.Resources {
-		if r.Type == "" || r.Name == "" {
-			return nil, fmt.Errorf("resources[%d] lacks its type or name: get the state again with 'tofu state pull'", i)
+		if r.Type == "" || r.Name == "" || r.Mode != "managed" && r.Mode != "data" {
+			return nil, fmt.Errorf("resources[%d] lacks its type, its name or a known mode: get the state again with 'tofu state pull'", i)
 		}
 		for _, object := range r.Instances {
 			entries = append(entries, r.entry(object))
@@ -122,12 +122,12 @@ func decode(input io.Reader) (state file, err error) {
 		return state, errors.New("it only says in which backend the state is: " + pull)
 	case state.Version == nil:
 		return state, errors.New("it is not a state file, since it has no version: " + pull)
+	case mistyped:
+		return state, fmt.Errorf("%s has the wrong type: %s", mismatch.Field, pull)
 	case *state.Version < format:
 		return state, fmt.Errorf("it has format %d, of Terraform before 0.12: refresh it with a later Terraform, which writes format %d", *state.Version, format)
 	case *state.Version > format:
 		return state, fmt.Errorf("it has format %d, and only format %d is known: import by kind and id", *state.Version, format)
-	case mistyped:
-		return state, fmt.Errorf("%s has the wrong type: %s", mismatch.Field, pull)
 	}
 	return state, err
 }

@@ -73,6 +73,8 @@ func (s *session) settings(block *tfschema.Block, object any) tfschema.Values {
 		case f == nil || !f.IsArgument() || value == nil:
 		case !f.Required && (isEmpty(value) || value == false || value == int64(0)):
 		case f.Computed && (f.Deprecated || !f.IsSecret() && s.Rules.Usual != nil && s.Rules.Usual(name, fmt.Sprint(value))):
+		case f.IsBlock && !f.Required && (f.Deprecated || block == s.Type.Schema.Block && slices.Contains(s.NoLateInit, name)):
+			// No schema says whether a block is computed. Such a one mirrors other resources, or is restored.
 		case f.Nested == nil:
 			kept[name] = value
 		case f.Nesting == tfschema.Single || f.Nesting == tfschema.Group:
