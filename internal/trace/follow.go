@@ -142,7 +142,7 @@ func (s *search) approvals(ctx context.Context, v *visit, reported cause.Cause) 
 		if held, err := kube.Decode[approval.Approval](object); err == nil && held.Open() && slices.ContainsFunc(held.Spec.Changes, concerns) {
 			findings := v.finding(reported.Reason, cause.NameOf(object), message)
 			if reported.Reason == cause.ApprovalPending {
-				findings[0].Next = "Review it with 'monoplane approvals', then run: monoplane approve " + quoted(held.Name)
+				findings[0].Next = fmt.Sprintf("Review it with 'monoplane approvals %s', then run: monoplane approve %[1]s", quoted(held.Name))
 			}
 			return findings
 		}

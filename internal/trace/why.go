@@ -20,7 +20,12 @@ import (
 // read no further, it gives the cause that the last readable object was told from below.
 func Why(ctx context.Context, source Source, object *unstructured.Unstructured) Diagnosis {
 	s := &search{source: source, diagnosis: Diagnosis{Object: cause.NameOf(object)}, known: map[cause.Object][]Finding{}, room: MaxObjects}
-	s.diagnosis.conclude(s.explain(ctx, nil, object))
+	findings := s.explain(ctx, nil, object)
+	// A refused deletion leaves only this trace.
+	if _, refused := object.GetAnnotations()[protection.AnnotationDeletionAttempt]; refused && cause.IsProtected(object) {
+		findings = append(findings, s.usages(ctx, &visit{Unstructured: object}, cause.NameOf(object))...)
+	}
+	s.diagnosis.conclude(findings)
 	return s.diagnosis
 }
 
@@ -89,11 +94,10 @@ func (s *search) explain(ctx context.Context, from *visit, object *unstructured.
 
 func (s *search) examine(ctx context.Context, v *visit) []Finding {
 	reported, reports := cause.Reported(v.Unstructured)
-	_, refused := v.GetAnnotations()[protection.AnnotationDeletionAttempt]
 	switch {
 	case reported.Reason == cause.Paused && reported.About == cause.NameOf(v.Unstructured):
 		return s.follow(ctx, v, reported)
-	case !v.deleted() && cause.IsProtected(v.Unstructured) && (v.from.deleted() || refused && v.from == nil):
+	case !v.deleted() && cause.IsProtected(v.Unstructured) && v.from.deleted():
 		return s.usages(ctx, v, cause.NameOf(v.Unstructured))
 	case v.deleted() && len(cause.ForeignFinalizers(v.Unstructured)) > 0:
 		return v.own(cause.HeldByFinalizer, enumerateFinalizers(v))

@@ -44,11 +44,14 @@ func (w *work) passCauseUp(children []*unstructured.Unstructured) {
 	}
 }
 
-// markRefusal gives the error of composing the cause of the first child that is refused for a known one.
+// markRefusal gives the error of composing the cause of the first child that is refused, or cannot go, for a known one.
 func markRefusal(outcome *compose.Outcome, err error) error {
 	for _, child := range outcome.Children {
 		if child.Action == compose.Refuse && child.Cause.Reason != "" {
 			return cause.Fallback(child.Cause.Reason, child.Cause.About, err)
+		}
+		if child.Action == compose.Remove && child.Observed != nil && cause.IsProtected(child.Observed) {
+			return cause.Fallback(cause.HeldByUsage, cause.NameOf(child.Observed), err)
 		}
 	}
 	return cause.Fallback(cause.ResourceRefused, cause.Object{}, err)
