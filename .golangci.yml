@@ -39,19 +39,20 @@ linters:
           deny:
             - {pkg: github.com/monoplane/monoplane/internal, desc: api is public and stands alone}
         below-wiring:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,up,offline,plane,server}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,up,cluster,shutdown,offline,plane,server}/**"]
           deny:
             - {pkg: github.com/monoplane/monoplane/internal/cli, desc: the wiring is the top layer}
             - {pkg: github.com/monoplane/monoplane/internal/up, desc: the wiring is the top layer}
+            - {pkg: github.com/monoplane/monoplane/internal/cluster, desc: the wiring is the top layer}
             - {pkg: github.com/monoplane/monoplane/internal/plane, desc: the wiring is the top layer}
             - {pkg: github.com/monoplane/monoplane/internal/server, desc: the wiring is the top layer}
         below-controllers:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,up,offline,plane,server,controller,admission}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,up,cluster,shutdown,offline,plane,server,controller,admission}/**"]
           deny:
             - {pkg: github.com/monoplane/monoplane/internal/controller, desc: controllers call down and are not called}
             - {pkg: github.com/monoplane/monoplane/internal/admission, desc: admission calls down and is not called}
         pure:
-          files: ["**/internal/{compose,external,function,manifest,xrd}/**"]
+          files: ["**/internal/{cause,compose,external,function,manifest,solve,tfstate,xrd}/**"]
           deny:
             - {pkg: k8s.io/client-go, desc: the lowest layer has no Kubernetes client}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the lowest layer has no Kubernetes client}
