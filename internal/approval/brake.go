@@ -2,27 +2,21 @@ package approval
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
-	"github.com/monoplane/monoplane/internal/kube"
-	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/api/crossplane"
 )
 
-const (
-	// tallyLife is how long the changes that one input has been allowed count against it.
-	tallyLife = time.Hour
-	// longestList is what one Approval can hold, in bytes, with room to spare. A longer list takes several.
-	longestList = 1 << 20
-)
+// tallyLife is how long the changes that one input has been allowed count against it.
+const tallyLife = time.Hour
 
 // A Loss is a deletion or replacement that the holder is about to make.
 type Loss struct {
@@ -39,8 +33,8 @@ func (l Loss) is(c api.Change) bool {
 
 // A brake decides on one loss at a time, so that none slips past the evaluation that would have counted it.
 type brake struct {
-	// replacing has the kinds of the replacements that wait for their turn.
-	replacing sync.Map
+	// waiting has the kinds that the next evaluation must cover.
+	waiting sync.Map
 
 	mu      sync.Mutex
 	last    *impact
@@ -53,6 +47,19 @@ type tally struct {
 	counted map[types.UID]bool
 	// nested are composite resources whose parts are counted, or harmless.
 	nested map[types.UID]bool
+	// confirmed spares a slow deletion an evaluation at each of its calls.
+	confirmed map[confirmation]bool
+}
+
+// A confirmation says that one generation of an object was found to want what was approved.
+type confirmation struct {
+	approval, object types.UID
+	generation       int64
+	externalName     string
+}
+
+func confirmationOf(a *api.Approval, loss Loss) confirmation {
+	return confirmation{a.UID, loss.Object.GetUID(), loss.Object.GetGeneration(), loss.Object.GetAnnotations()[crossplane.AnnotationExternalName]}
 }
 
 // Brake returns Held for a loss that is one of too many. It may take long, and does that within slowly.
@@ -67,16 +74,21 @@ func (v *Visit) Brake(ctx context.Context, loss Loss, slowly func(func())) (gran
 	case a != nil && !needsSecondLook(a, loss):
 		return v.grant(a)
 	}
-	b, asked := &v.gate.brake, time.Now()
-	if loss.Action == api.Replace {
-		b.replacing.Store(kube.Ref{Kind: loss.Object.GroupVersionKind()}, true)
-	}
+	b := &v.gate.brake
+	v.enlist(loss)
+	asked := time.Now()
 	slowly(func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		grant, err = v.decide(ctx, loss, asked)
 	})
 	return grant, err
+}
+
+// enlist has the next evaluation cover a loss. The holder may be far below the kind that reads the input.
+func (v *Visit) enlist(loss Loss) {
+	v.gate.brake.waiting.Store(loss.Cause.Reaches, true)
+	v.gate.brake.waiting.Store(v.holder.GroupVersionKind().GroupKind(), true)
 }
 
 // listing returns the newest of the brake's Approvals that has a loss.
@@ -108,15 +120,18 @@ func (v *Visit) decide(ctx context.Context, loss Loss, asked time.Time) (*Grant,
 	}
 	listed, allowed := listing(open, loss), b.tally(loss.Cause)
 	switch {
-	case listed != nil && !needsSecondLook(listed, loss):
+	case listed != nil && (!needsSecondLook(listed, loss) || allowed.confirmed[confirmationOf(listed, loss)]):
 		return v.grant(listed)
 	case listed == nil && (allowed.counted[uid] || allowed.nested[uid]):
 		return nil, nil
 	}
 	if b.last == nil || !b.last.began.After(asked) {
-		if b.last, err = v.gate.evaluate(ctx, v.client.Untracked(), b.managedKinds(open, loss)); err != nil {
+		v.enlist(loss) // An evaluation that failed has taken its kinds.
+		began := time.Now()
+		if b.last, err = v.gate.evaluate(ctx, v.client.Untracked(), b.takeKinds(open)); err != nil {
 			return nil, err
 		}
+		b.last.began = began
 	}
 	changes := slices.Clone(b.last.changes)
 	if !slices.ContainsFunc(changes, loss.is) && !b.last.nested[uid] {
@@ -124,6 +139,7 @@ func (v *Visit) decide(ctx context.Context, loss Loss, asked time.Time) (*Grant,
 		changes = append(changes, v.changeOf(loss))
 	}
 	if listed != nil && !slices.ContainsFunc(changes, func(c api.Change) bool { return loss.is(c) && !lists(listed, c) }) {
+		allowed.confirmed[confirmationOf(listed, loss)] = true
 		return v.grant(listed)
 	}
 	changes = slices.DeleteFunc(changes, func(c api.Change) bool {
@@ -157,7 +173,7 @@ func (b *brake) tally(cause Input) *tally {
 		b.tallies = map[Input]*tally{}
 	}
 	if b.tallies[cause] == nil {
-		b.tallies[cause] = &tally{began: time.Now(), counted: map[types.UID]bool{}, nested: map[types.UID]bool{}}
+		b.tallies[cause] = &tally{began: time.Now(), counted: map[types.UID]bool{}, nested: map[types.UID]bool{}, confirmed: map[confirmation]bool{}}
 	}
 	return b.tallies[cause]
 }
@@ -177,93 +193,18 @@ func (t *tally) admit(changes []api.Change, nested map[types.UID]bool, threshold
 	}
 }
 
-// managedKinds are those in which a replacement may wait although no composite resource has anything left to change.
-func (b *brake) managedKinds(open []*api.Approval, loss Loss) []kube.Ref {
-	kinds := map[kube.Ref]bool{}
-	if loss.Action == api.Replace {
-		kinds[kube.Ref{Kind: loss.Object.GroupVersionKind()}] = true
-	}
-	b.replacing.Range(func(kind, _ any) bool {
-		kinds[kind.(kube.Ref)] = true
-		b.replacing.Delete(kind)
+// takeKinds returns the kinds to evaluate: those that wait for their turn, and those that are held already.
+func (b *brake) takeKinds(open []*api.Approval) map[schema.GroupKind]bool {
+	kinds := map[schema.GroupKind]bool{}
+	b.waiting.Range(func(kind, _ any) bool {
+		kinds[kind.(schema.GroupKind)] = true
+		b.waiting.Delete(kind)
 		return true
 	})
 	for _, a := range open {
 		for _, c := range a.Spec.Changes {
-			if c.Action == api.Replace {
-				kinds[kube.Ref{Kind: c.Object.GroupVersionKind()}] = true
-			}
+			kinds[c.Holder().GroupVersionKind().GroupKind()] = true
 		}
 	}
-	return slices.Collect(maps.Keys(kinds))
-}
-
-// trip stores the Approval for the changes. It takes in any that is undecided, so that there is one to decide on.
-func (v *Visit) trip(ctx context.Context, loss Loss, changes []api.Change, open []*api.Approval) (*Grant, error) {
-	client := v.client.Untracked()
-	undecided := slices.DeleteFunc(slices.Clone(open), func(a *api.Approval) bool { return a.Phase() != api.Pending })
-	for _, a := range undecided {
-		for _, old := range a.Spec.Changes {
-			if !v.gate.Released(a, old.Holder().UID) && !slices.ContainsFunc(changes, func(c api.Change) bool { return c.Object.UID == old.Object.UID }) {
-				changes = append(changes, old)
-			}
-		}
-	}
-	slices.SortFunc(changes, byObject)
-	var made []*api.Approval
-	for _, part := range split(changes) {
-		digest, err := v.gate.digest(ctx, client, part)
-		if err != nil {
-			return nil, err
-		}
-		a, err := ask(ctx, client, ofTheBrake, api.ApprovalSpec{Summary: summarize(part), Brake: loss.Cause.describe(), Digest: digest, Changes: part})
-		if err != nil {
-			return nil, err
-		}
-		made = append(made, a)
-	}
-	for _, a := range undecided {
-		if !slices.ContainsFunc(made, func(kept *api.Approval) bool { return kept.UID == a.UID }) {
-			if err := Finish(ctx, client, a, api.Withdrawn); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if a := listing(made, loss); a != nil {
-		return v.grant(a)
-	}
-	return nil, loop.ErrStale
-}
-
-func (i Input) describe() string {
-	if i.Name == "" {
-		return "an edit to changes that the brake held before"
-	}
-	return i.Name
-}
-
-func split(changes []api.Change) (parts [][]api.Change) {
-	size := longestList
-	for _, c := range changes {
-		encoded, _ := json.Marshal(c) // It holds only text.
-		if size += len(encoded); size > longestList {
-			parts, size = append(parts, nil), len(encoded)
-		}
-		parts[len(parts)-1] = append(parts[len(parts)-1], c)
-	}
-	return parts
-}
-
-func summarize(changes []api.Change) string {
-	counts := map[api.Action]int{}
-	for _, c := range changes {
-		counts[c.Action]++
-	}
-	switch {
-	case len(changes) == 1:
-		return fmt.Sprint(changes[0].Action, " ", changes[0].Object)
-	case len(counts) == 1:
-		return fmt.Sprintf("%s %d resources", changes[0].Action, len(changes))
-	}
-	return fmt.Sprintf("delete %d and replace %d resources", counts[api.Delete], counts[api.Replace])
+	return kinds
 }

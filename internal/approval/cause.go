@@ -19,11 +19,13 @@ type Input struct {
 	// Name is for people, as in "EnvironmentConfig regions".
 	Name    string
 	Version string
+	// Reaches is the only kind that is made from it directly. It is empty if any composite resource may be.
+	Reaches schema.GroupKind
 }
 
 // Unedited is the cause of a change to a managed resource whose spec is as it was last applied.
 func Unedited(object *unstructured.Unstructured) Input {
-	return Input{Name: "the provider's version, or a change outside", Version: object.GroupVersionKind().GroupKind().String()}
+	return Input{Name: "the provider's version, or a change outside", Reaches: object.GroupVersionKind().GroupKind()}
 }
 
 // unknown is the cause after a start, when it may be anything. Doubt counts as a shared input.

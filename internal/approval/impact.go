@@ -49,25 +49,29 @@ type impact struct {
 	nested map[types.UID]bool
 }
 
-// evaluate rehearses every composite resource, and the managed resources of some kinds.
-func (g *Gate) evaluate(ctx context.Context, client *kube.Client, managed []kube.Ref) (*impact, error) {
+// evaluate rehearses all objects of some kinds, and what they are made of. The empty kind stands for every composite one.
+func (g *Gate) evaluate(ctx context.Context, client *kube.Client, kinds map[schema.GroupKind]bool) (*impact, error) {
 	ctx, cancel := context.WithTimeout(ctx, evaluationTimeout)
 	defer cancel()
-	found := &impact{began: time.Now(), nested: map[types.UID]bool{}}
-	definitions, err := client.List(ctx, v1.CompositeResourceDefinitionGroupVersionKind, "", nil)
-	if err != nil {
-		return nil, err
+	if kinds[schema.GroupKind{}] {
+		delete(kinds, schema.GroupKind{})
+		definitions, err := client.List(ctx, v1.CompositeResourceDefinitionGroupVersionKind, "", nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, x := range definitions {
+			kinds[schema.GroupKind{Group: function.Field[string](x.Object, "spec", "group"), Kind: function.Field[string](x.Object, "spec", "names", "kind")}] = true
+		}
 	}
-	for _, x := range definitions {
-		managed = append(managed, kube.Ref{Kind: schema.GroupVersionKind{
-			Group: function.Field[string](x.Object, "spec", "group"), Kind: function.Field[string](x.Object, "spec", "names", "kind"),
-		}})
+	var refs []kube.Ref
+	for kind := range kinds {
+		refs = append(refs, kube.Ref{Kind: kind.WithVersion("")})
 	}
-	planned, err := g.options.Impact(ctx, managed...)
+	planned, err := g.options.Impact(ctx, refs...)
 	if err != nil {
 		return nil, fmt.Errorf("nothing is deleted or replaced, since it cannot be told how much would be: %w", err)
 	}
-	deleted := map[string]bool{}
+	found, deleted := &impact{nested: map[types.UID]bool{}}, map[string]bool{}
 	for _, c := range planned.Changes {
 		deleted[c.Object.UID] = c.Object.UID != "" && (c.Action == plan.Delete || c.Action == plan.Replace)
 	}

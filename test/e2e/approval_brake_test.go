@@ -172,6 +172,27 @@ func checkBrakeOnNestedComposites(r approvalRig) {
 	r.waitFiles("x%d", "(none)")
 }
 
+func TestBrakeOnAnotherFunction(t *testing.T) {
+	t.Parallel()
+	r := newApprovalRig(t, startPlane(t))
+	r.define("Blog")
+	r.put(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: NS}, spec: {compositeTypeRef: {apiVersion: NS.example.org/v1, kind: Blog}, pipeline: [
+  {step: file, functionRef: {name: function-patch-and-transform}, input: {apiVersion: pt.fn.crossplane.io/v1beta1, kind: Resources, resources: [
+    {name: file, base: {apiVersion: local.m.monoplane.dev/v1alpha1, kind: File, spec: {forProvider: {content: kept}}}, patches: [{fromFieldPath: metadata.name, toFieldPath: spec.forProvider.path}]}]}},
+  {step: last, functionRef: {name: function-auto-ready}}]}}`)
+	xrs := r.instances("Blog", aboveTheBrake, "")
+	r.waitAll(xrs, "Ready", "True")
+
+	// This one drops what the steps before it composed.
+	plaintextReporter(t, r.testPlane, "function-auto-ready")
+	name := r.pending("delete 12 resources")
+	wantText(t, r.run("approvals", name), "Function function-auto-ready")
+	r.waitAll(xrs, "ChangesApproved", "False", name)
+	r.removeAll(t, objectRef("pkg.crossplane.io/v1", "Function", "", "function-auto-ready"))
+	r.waitPhase(name, "Withdrawn")
+	r.waitFiles("x%d", "kept")
+}
+
 func checkBrakeLeavesAlone(r approvalRig) {
 	t := r.t
 	settings := func(name string) string { return approvalChild(name, "v1", "ConfigMap", "data: {name: "+name+"}") }

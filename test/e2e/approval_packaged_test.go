@@ -3,15 +3,9 @@ package e2e
 import (
 	"fmt"
 	"strings"
-	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-func TestApprovalOfPackagedKinds(t *testing.T) {
-	t.Parallel()
-	checkApprovalOfPackagedKinds(newApprovalRig(t, sharedPlane(t)))
-}
 
 // checkApprovalOfPackagedKinds uses a kind of managed resource that the plane does not reconcile.
 func checkApprovalOfPackagedKinds(r approvalRig) {

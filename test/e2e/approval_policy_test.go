@@ -10,9 +10,27 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func TestApprovalsDocsCanBeFollowed(t *testing.T) {
+// The cases have a plane of their own, since a policy wakes every resource.
+func TestApprovalPolicies(t *testing.T) {
 	t.Parallel()
-	p := sharedPlane(t)
+	p := startPlane(t)
+	for name, check := range map[string]func(approvalRig){
+		"the docs":           checkApprovalDocs,
+		"one change, once":   checkApprovalCoversOneChangeOnce,
+		"no secret shows":    checkApprovalShowsNoSecret,
+		"a right of its own": checkApprovalRights,
+		"shown on the claim": checkApprovalShowsOnTheClaim,
+		"packaged kinds":     checkApprovalOfPackagedKinds,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			check(newApprovalRig(t, p))
+		})
+	}
+}
+
+func checkApprovalDocs(r approvalRig) {
+	t, p := r.t, r.testPlane
 	p.follow(t, "docs/approvals.md")
 	record, err := p.monoplane("approvals", "--all", "-n", "default")
 	noError(t, err)
@@ -20,9 +38,8 @@ func TestApprovalsDocsCanBeFollowed(t *testing.T) {
 	approvalRig{p, t, "default"}.wantContent("prices.txt", "12")
 }
 
-func TestApprovalCoversOneChangeOnce(t *testing.T) {
-	t.Parallel()
-	r := newApprovalRig(t, sharedPlane(t))
+func checkApprovalCoversOneChangeOnce(r approvalRig) {
+	t := r.t
 	r.policy("actions: [create, update, delete], selector: {matchLabels: {stage: live}}")
 	r.waitCondition(t, r.put(approvalFile("free", "", "content: free"))[0], "Ready", "True")
 
@@ -75,9 +92,8 @@ func TestApprovalCoversOneChangeOnce(t *testing.T) {
 	r.wantContent("b", "(none)")
 }
 
-func TestApprovalShowsNoSecret(t *testing.T) {
-	t.Parallel()
-	r := newApprovalRig(t, sharedPlane(t))
+func checkApprovalShowsNoSecret(r approvalRig) {
+	t := r.t
 	r.policy("actions: [create, update]")
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: text}, stringData: {key: %s}}"
 	r.put(fmt.Sprintf(secret, "first-secret-value"))
@@ -96,14 +112,9 @@ func TestApprovalShowsNoSecret(t *testing.T) {
 	}
 }
 
-func TestApprovalIsItsOwnRight(t *testing.T) {
-	t.Parallel()
-	checkApprovalRights(newApprovalRig(t, sharedPlane(t)))
-}
-
 func checkApprovalRights(r approvalRig) {
 	t := r.t
-	r.policy("actions: [create]")
+	defer r.removeAll(t, r.policy("actions: [create]"))
 	r.put(approvalFile("file", "", "content: text"))
 	name := r.pending("create")
 	writer, local, elsewhere := r.ns+"-writer", r.ns+"-local", r.ns+"-elsewhere"
@@ -151,9 +162,8 @@ func checkApprovalRights(r approvalRig) {
 	wantText(t, r.run("approvals", name), "Approved by "+local+" at "+time.Now().UTC().Format("2006-"))
 }
 
-func TestApprovalShowsOnTheClaim(t *testing.T) {
-	t.Parallel()
-	r := newApprovalRig(t, sharedPlane(t))
+func checkApprovalShowsOnTheClaim(r approvalRig) {
+	t := r.t
 	r.policy("actions: [update]")
 	r.waitCondition(t, r.put(`
 apiVersion: apiextensions.crossplane.io/v1

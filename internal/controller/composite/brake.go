@@ -80,10 +80,12 @@ func (w *work) ownInput() string {
 // noteRevision leaves out one that the user has pinned, since moving the pin is their own edit.
 func (w *work) noteRevision(revision *unstructured.Unstructured) {
 	definition := w.xr.Definition
-	w.shared = map[string]approval.Input{"definition": {Name: "CompositeResourceDefinition " + definition.Name, Version: definition.EnforcedComposition}}
+	input := inputOf(revision)
+	input.Reaches = definition.Composite.GroupKind()
+	w.shared = map[string]approval.Input{"definition": {Name: "CompositeResourceDefinition " + definition.Name, Version: definition.EnforcedComposition, Reaches: input.Reaches}}
 	if function.Field[string](w.Object.Object, definition.MachineryPath("compositionUpdatePolicy")...) != string(v1.UpdateManual) {
 		selector := function.Field[function.Object](w.Object.Object, definition.MachineryPath("compositionRevisionSelector")...)
-		w.shared[fmt.Sprint("revision ", revision.GetLabels()[crossplane.LabelCompositionName], selector)] = inputOf(revision)
+		w.shared[fmt.Sprint("revision ", revision.GetLabels()[crossplane.LabelCompositionName], selector)] = input
 	}
 }
 
@@ -111,7 +113,7 @@ func (s notingSources) Function(ctx context.Context, name string, input function
 	installed, err := s.Client.Untracked().Get(ctx, kube.Ref{Kind: pkg.FunctionGroupVersionKind, Name: name})
 	read := approval.Input{Name: "Function " + name}
 	if installed != nil {
-		read.Version = inputOf(installed).Version + function.Field[string](installed.Object, "status", "currentRevision")
+		read.Version = fmt.Sprint(inputOf(installed).Version, installed.GetAnnotations(), function.Field[string](installed.Object, "status", "currentRevision"))
 	}
 	if s.w.shared[read.Name] = read; kube.IsNotServed(err) {
 		err = nil
