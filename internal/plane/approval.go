@@ -13,6 +13,7 @@ import (
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/admission"
 	"github.com/monoplane/monoplane/internal/approval"
+	"github.com/monoplane/monoplane/internal/cluster/webhook"
 	controller "github.com/monoplane/monoplane/internal/controller/approval"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/plan"
@@ -38,7 +39,8 @@ func (p *Plane) newApprovals(options ApprovalOptions) *approval.Gate {
 }
 
 func (p *Plane) startApprovals(ctx context.Context, gate *approval.Gate, options ApprovalOptions) {
-	p.stops = append(p.stops, controller.Start(ctx, p.client, p.options.Logger, gate, cmp.Or(options.Retention, DefaultApprovalRetention)))
+	webhooks := controller.Webhooks{Model: webhook.Name, Name: webhook.GuardsName, Build: webhook.Guards}
+	p.stops = append(p.stops, controller.Start(ctx, p.client, p.options.Logger, gate, cmp.Or(options.Retention, DefaultApprovalRetention), webhooks))
 }
 
 func (p *Plane) approvalReviewer() admission.Approvals {

@@ -27,11 +27,11 @@ const (
 )
 
 // Start runs the controllers until the context ends or stop is called.
-func Start(ctx context.Context, client *kube.Client, log *slog.Logger, gate *approval.Gate, retention time.Duration) (stop func()) {
+func Start(ctx context.Context, client *kube.Client, log *slog.Logger, gate *approval.Gate, retention time.Duration, webhooks Webhooks) (stop func()) {
 	r := &reconciler{gate: gate, retention: retention}
 	approvals := loop.Start(ctx, client, log, loop.Spec{Name: "approval", Kind: api.ApprovalGroupVersionKind, Reconcile: r.reconcile})
 	gate.OnRelease(func(name string) { approvals.Wake("", name) })
-	hook := &webhook{}
+	hook := &webhook{Webhooks: webhooks}
 	policies := loop.Start(ctx, client, log, loop.Spec{
 		Name: "approvalpolicy", Kind: api.PolicyGroupVersionKind, Reconcile: hook.reconcile, Finalizer: finalizer, Finalize: hook.finalize,
 	})

@@ -17,7 +17,6 @@ import (
 	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/approval"
-	clusterhooks "github.com/monoplane/monoplane/internal/cluster/webhook"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -28,9 +27,17 @@ const finalizer = "monoplane.dev/approval-policy"
 
 var configurationKind = registration.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration")
 
+// Webhooks says how the API server is led to admission in a cluster.
+type Webhooks struct {
+	// Model names the plane's own ValidatingWebhookConfiguration, and Name the one that Build makes from it.
+	Model, Name string
+	Build       func(model *registration.ValidatingWebhookConfiguration, resources []schema.GroupResource) *registration.ValidatingWebhookConfiguration
+}
+
 // A webhook sends admission the writes that policies guard, where the API server reaches admission by webhooks.
 // It fails closed, so it has rules for the selected kinds alone.
 type webhook struct {
+	Webhooks
 	mu sync.Mutex
 }
 
@@ -112,7 +119,7 @@ func guardedResources(ctx context.Context, client *kube.Client) ([]schema.GroupR
 func (w *webhook) sync(ctx context.Context, client *kube.Client) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	ref := kube.Ref{Kind: configurationKind, Name: clusterhooks.Name}
+	ref := kube.Ref{Kind: configurationKind, Name: w.Model}
 	found, err := client.Get(ctx, ref)
 	if found == nil {
 		if kube.IsNotServed(err) {
@@ -128,14 +135,14 @@ func (w *webhook) sync(ctx context.Context, client *kube.Client) error {
 	if err != nil {
 		return err
 	}
-	ref.Name = clusterhooks.GuardsName
+	ref.Name = w.Name
 	stored, err := client.Get(ctx, ref)
 	switch {
 	case err != nil || stored == nil && len(resources) == 0:
 	case len(resources) == 0:
 		_, err = client.Delete(ctx, stored, metav1.DeletePropagationBackground)
 	default:
-		err = write(ctx, client, clusterhooks.Guards(model, resources), stored)
+		err = write(ctx, client, w.Build(model, resources), stored)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s, so deletions of kinds that packages provide may not be held: %w", ref, err)
