@@ -41,4 +41,6 @@ type Description struct {
 	Secrets, SavedSecrets map[string]string
 	// Withheld are the fields that are left out since they are sensitive, and cannot come from a Secret.
 	Withheld []string
+	// OnlySaved are the secret attributes that Saved has, and that can be neither read nor set.
+	OnlySaved []string
 }

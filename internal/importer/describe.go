@@ -189,6 +189,9 @@ func (r *run) finish(ctx context.Context, it *item, connection external.Connecti
 	if len(found.Withheld) > 0 {
 		it.Notes = append(it.Notes, "left out, since the state marks it as sensitive and no Secret can fill it: "+strings.Join(found.Withheld, ", "))
 	}
+	if len(found.OnlySaved) > 0 {
+		it.Notes = append(it.Notes, "only the state has its "+strings.Join(found.OnlySaved, ", ")+": keep a copy before Terraform forgets it")
+	}
 	if r.Manage && !adoptable && !seen.Adoptable {
 		it.Notes = append(it.Notes, fmt.Sprintf("to let it be taken over, an administrator must list namespace %q in the annotation %s of %s", r.Namespace, resource.AnnotationAllowAdoption, r.configOf(it)))
 	}

@@ -78,6 +78,7 @@ func (h *Handler) Describe(ctx context.Context, through external.Connection, r r
 			if err != nil {
 				return err
 			}
+			found.OnlySaved = s.onlyIn(s.see(former), s.see(live))
 			_, found.SavedSecrets = s.Layout.Manifest(s.settings(s.Type.Schema.Block, s.see(former)))
 		} else if !s.Serverless && (!s.Rules.Naming.ByUser || s.Rules.Naming.Argument != "") {
 			s.ExternalName = cmp.Or(s.externalName(live), s.ExternalName)
@@ -198,6 +199,15 @@ func (s *session) marked(saved *external.Saved) (names []string) {
 		}
 		if !secret && len(path) > 0 && !slices.Contains(names, path[0]) {
 			names = append(names, path[0])
+		}
+	}
+	return names
+}
+
+func (s *session) onlyIn(former, live tfschema.Values) (names []string) {
+	for _, f := range s.Type.Schema.Block.Fields {
+		if f.IsSecret() && !f.IsArgument() && !isEmpty(former[f.Name]) && isEmpty(live[f.Name]) {
+			names = append(names, f.Name)
 		}
 	}
 	return names

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -63,6 +64,8 @@ func isEmpty(value any) bool {
 	return value == nil || value == "" || isList && len(items) == 0 || isMap && len(entries) == 0
 }
 
+func isZero(value any) bool { return isEmpty(value) || value == false || value == int64(0) }
+
 // settings returns the arguments in a state that look as if somebody had set them.
 func (s *session) settings(block *tfschema.Block, object any) tfschema.Values {
 	values, _ := object.(tfschema.Values)
@@ -71,7 +74,7 @@ func (s *session) settings(block *tfschema.Block, object any) tfschema.Values {
 		f := block.Field(name)
 		switch {
 		case f == nil || !f.IsArgument() || value == nil:
-		case !f.Required && (isEmpty(value) || value == false || value == int64(0)):
+		case !f.Required && isZero(value):
 		case f.Computed && (f.Deprecated || !f.IsSecret() && s.Rules.Usual != nil && s.Rules.Usual(name, fmt.Sprint(value))):
 		case f.IsBlock && !f.Required && (f.Deprecated || block == s.Type.Schema.Block && slices.Contains(s.NoLateInit, name)):
 			// No schema says whether a block is computed. Such a one mirrors other resources, or is restored.
@@ -145,7 +148,8 @@ func (t *tidying) dropDefaults(ctx context.Context, block *tfschema.Block, objec
 		if f.Nested != nil && !f.IsSecret() {
 			for at, item := range objectsOf(f, path, value) {
 				t.dropDefaults(ctx, f.Nested, item, at)
-				hollow = hollow && isEmpty(item)
+				fields, _ := item.(tfschema.Values)
+				hollow = hollow && !slices.ContainsFunc(slices.Collect(maps.Values(fields)), func(value any) bool { return !isZero(value) })
 			}
 		}
 		delete(values, f.Name)
@@ -156,7 +160,7 @@ func (t *tidying) dropDefaults(ctx context.Context, block *tfschema.Block, objec
 }
 
 // objectsOf yields the objects in a nested field's value, with their paths.
-func objectsOf(f *tfschema.Field, path tfschema.Path, value any) func(func(tfschema.Path, any) bool) {
+func objectsOf(f *tfschema.Field, path tfschema.Path, value any) iter.Seq2[tfschema.Path, any] {
 	return func(yield func(tfschema.Path, any) bool) {
 		items, _ := value.([]any)
 		for i, item := range items {
