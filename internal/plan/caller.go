@@ -21,6 +21,7 @@ import (
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/endpoint"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/seed"
 )
@@ -46,16 +47,11 @@ type right struct {
 }
 
 func newCaller(live *kube.Client, own *rest.Config, user authenticationv1.UserInfo) (*caller, error) {
-	if user.Username == "" {
-		return nil, errors.New("a plan needs a user who is signed in")
+	config, err := endpoint.As(own, user)
+	if err != nil {
+		return nil, err
 	}
-	config := dynamic.ConfigFor(own)
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	config.Impersonate = rest.ImpersonationConfig{UserName: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string][]string{}}
-	for key, values := range user.Extra {
-		config.Impersonate.Extra[key] = values
-	}
-	client, err := rest.UnversionedRESTClientFor(config)
+	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	return &caller{user: user, live: live.Untracked(), rest: client}, err
 }
 
