@@ -2,6 +2,8 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,11 +11,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/rest"
 )
 
 // A Verb is one of a Client's ways to write.
@@ -102,5 +106,17 @@ func (t draftTransport) answer(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if answer, wanted := r.Context().Value(answerKey{}).(**unstructured.Unstructured); wanted {
+		*answer = written
+		return struct{}{}, nil
+	}
 	return written.Object, nil
+}
+
+type answerKey struct{}
+
+// doOnDraft takes the outcome of a write as it is, which spares encoding and decoding it.
+func doOnDraft(ctx context.Context, request *rest.Request) (written *unstructured.Unstructured, err error) {
+	decoded, err := decodeResult(request.Do(context.WithValue(ctx, answerKey{}, &written)))
+	return cmp.Or(written, decoded), err
 }

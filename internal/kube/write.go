@@ -126,7 +126,11 @@ func (c *Client) request(verb string, mapping Mapping, namespace string) *rest.R
 
 // send makes a request that is answered with an object, which counts as observed from then on.
 func (c *Client) send(ctx context.Context, store *store, request *rest.Request) (*unstructured.Unstructured, error) {
-	object, err := decodeResult(request.Do(ctx))
+	do := func() (*unstructured.Unstructured, error) { return decodeResult(request.Do(ctx)) }
+	if c.IsDraft() {
+		do = func() (*unstructured.Unstructured, error) { return doOnDraft(ctx, request) }
+	}
+	object, err := do()
 	if err != nil {
 		return nil, err
 	}
