@@ -48,7 +48,7 @@ func (c *Catalog) find(ctx context.Context, client *kube.Client, name string, in
 	if err != nil {
 		return nil, err
 	}
-	found := measured{name: name}
+	found := measured{name: name, rehearsed: client.IsDraft()}
 	if installed != nil {
 		found.source = installed.Spec.Package
 	}

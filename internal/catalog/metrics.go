@@ -39,12 +39,14 @@ var (
 type measured struct {
 	function             function.Function
 	name, source, target string
+	// rehearsed is set for a plan, whose calls would otherwise set off alerts about the real ones.
+	rehearsed bool
 }
 
 func (m measured) Compile(input function.Object) (function.Runner, error) {
 	runner, err := m.function.Compile(input)
-	if err != nil {
-		return nil, err
+	if err != nil || m.rehearsed {
+		return runner, err
 	}
 	return measuredRunner{measured: m, runner: runner}, nil
 }
