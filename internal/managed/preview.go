@@ -62,27 +62,53 @@ type Rehearsal struct {
 	preview *Preview
 	guess   external.Guess
 	stories sync.Map // A kube.Ref without a version to a *story.
+	// casts has the providers that can gain kinds. What runs is a copy of each, with the same set.
+	casts map[*external.KindSet]*cast
+}
+
+// A cast is what plays one provider in a rehearsal.
+type cast struct {
+	asking, scouting engine
+	kinds            []external.Kind
 }
 
 // Rehearse starts a run in which the guess stands for what is known only after apply.
 func (p *Preview) Rehearse(guess external.Guess) *Rehearsal {
 	r := &Rehearsal{Specs: map[schema.GroupKind]loop.Spec{}, Scouts: map[schema.GroupKind]loop.Spec{}, preview: p, guess: guess}
+	r.casts = map[*external.KindSet]*cast{}
 	nowhere := pool.New(func(context.Context, external.Config) (external.Connection, error) { return nil, errNotAsked }, previewRate*previewRate)
 	for i, provider := range p.providers {
 		kinds, _ := provider.CurrentKinds()
 		asking := engine{Options: p.options, provider: provider, graph: &reference.Graph{}, pool: p.pools[i], wakers: newWakers(), matched: &lastMatched{}}
 		asking.Changes, asking.Activate = &Changes{}, nil
-		asking.graph.Follow(kinds)
 		scouting := asking
 		scouting.pool = nowhere
-		for _, kind := range kinds {
-			for _, namespaced := range kind.Scopes() {
-				served := kind.GroupVersionKind(namespaced)
-				r.Specs[served.GroupKind()], r.Scouts[served.GroupKind()] = r.spec(&asking, kind, served), r.spec(&scouting, kind, served)
-			}
+		c := &cast{asking: asking, scouting: scouting}
+		if r.add(c, kinds...); provider.Activated != nil {
+			r.casts[provider.Activated] = c
 		}
 	}
 	return r
+}
+
+// Add rehearses a further kind of a provider, and reports whether that one runs. No pass may be running.
+func (r *Rehearsal) Add(provider *external.Provider, kind external.Kind) bool {
+	c, runs := r.casts[provider.Activated]
+	if runs {
+		r.add(c, kind)
+	}
+	return runs
+}
+
+func (r *Rehearsal) add(c *cast, kinds ...external.Kind) {
+	c.kinds = append(c.kinds, kinds...)
+	c.asking.graph.Follow(c.kinds)
+	for _, kind := range kinds {
+		for _, namespaced := range kind.Scopes() {
+			served := kind.GroupVersionKind(namespaced)
+			r.Specs[served.GroupKind()], r.Scouts[served.GroupKind()] = r.spec(&c.asking, kind, served), r.spec(&c.scouting, kind, served)
+		}
+	}
 }
 
 func (r *Rehearsal) spec(e *engine, kind external.Kind, served schema.GroupVersionKind) loop.Spec {

@@ -142,8 +142,14 @@ func (s *story) made(atProvider external.Fields) observation {
 func (s *story) afterUpdate(r request) observation {
 	found := s.found
 	found.Changes, found.LateInit, found.AtProvider = nil, nil, maps.Clone(found.AtProvider)
-	for name := range s.kind.Status.Properties["atProvider"].Properties {
-		if value := s.shown(r.Parameters)[name]; value != nil && found.AtProvider != nil && (s.updated.Has(name) || !reflect.DeepEqual(value, s.formerly[name])) {
+	// A Terraform kind runs without its schema. Its status repeats every parameter.
+	declared := s.kind.Status.Properties["atProvider"].Properties
+	_, repeatsAll := s.kind.Handler.(external.Foreseer)
+	for name, value := range s.shown(r.Parameters) {
+		if _, repeated := declared[name]; !repeated && !repeatsAll {
+			continue
+		}
+		if value != nil && found.AtProvider != nil && (s.updated.Has(name) || !reflect.DeepEqual(value, s.formerly[name])) {
 			found.AtProvider[name] = value
 		}
 	}

@@ -99,13 +99,20 @@ func (a *applying) serveFor(ctx context.Context, x *v1.CompositeResourceDefiniti
 }
 
 func (a *applying) serve(ctx context.Context, crd *extv1.CustomResourceDefinition, stored *unstructured.Unstructured) error {
+	if err := a.establish(ctx, crd, stored); err != nil {
+		return err
+	}
+	kind := xrd.StoredKind(crd)
+	a.redefined[kind.GroupKind()] = true
+	return a.world.Reread(ctx, kind)
+}
+
+func (r *run) establish(ctx context.Context, crd *extv1.CustomResourceDefinition, stored *unstructured.Unstructured) error {
 	crd.Status.Conditions = []extv1.CustomResourceDefinitionCondition{{Type: extv1.Established, Status: extv1.ConditionTrue}}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd)
 	if err != nil {
 		return err
 	}
-	a.world.Store(ctx, stored, &unstructured.Unstructured{Object: content})
-	kind := xrd.StoredKind(crd)
-	a.redefined[kind.GroupKind()] = true
-	return a.world.Reread(ctx, kind)
+	r.world.Store(ctx, stored, &unstructured.Unstructured{Object: content})
+	return nil
 }

@@ -44,6 +44,9 @@ func (r *run) begin(ctx context.Context, request api.Request, trials []*trial) e
 	}
 	a := &applying{run: r, request: request, redefined: map[schema.GroupKind]bool{}, seen: map[kube.Ref]string{}}
 	for _, original := range trials {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		t := *original // Each run starts from the API server's own answer.
 		t.object = t.object.DeepCopy()
 		take := a.apply
@@ -60,6 +63,9 @@ func (r *run) begin(ctx context.Context, request api.Request, trials []*trial) e
 		}
 	}
 	for _, object := range request.Refresh {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		r.refresh(ctx, kube.Ref{Kind: schema.FromAPIVersionAndKind(object.APIVersion, object.Kind), Namespace: object.Namespace, Name: object.Name})
 	}
 	return nil
@@ -83,11 +89,19 @@ type applying struct {
 
 func (a *applying) apply(ctx context.Context, t *trial) error {
 	var err error
+	var dormant bool
+	if kube.IsNotServed(t.err) {
+		if dormant, err = a.awaken(ctx, t.object.GroupVersionKind().GroupKind()); err != nil {
+			return err
+		}
+	}
 	switch {
-	case a.restsOnPlan(t):
+	case dormant && !a.caller.administers(ctx):
+		err = errDormant
+	case dormant, a.restsOnPlan(t):
 		err = a.tryOnDraft(ctx, t)
 	case kube.IsNotServed(t.err):
-		err = fmt.Errorf("%w: check the spelling, add the XRD or CRD that defines it to the files, or activate it in its provider", t.err)
+		err = fmt.Errorf("%w: check the spelling, add the XRD or CRD that defines it to the files, or install its provider", t.err)
 	case t.err != nil:
 		err = t.err
 	default:
@@ -195,7 +209,11 @@ func (a *applying) delete(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	for _, object := range append(contents, t.live) {
+	packaged, err := a.packagedIn(ctx, ref)
+	if err != nil {
+		return err
+	}
+	for _, object := range append(slices.Concat(contents, packaged), t.live) {
 		if _, err := a.world.Client.Delete(ctx, object, metav1.DeletePropagationBackground); err != nil {
 			return err
 		}

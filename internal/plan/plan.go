@@ -14,10 +14,12 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/managed"
@@ -34,8 +36,13 @@ type Planner struct {
 	Managed managed.Options
 	// Stock defaults an object of one of Kubernetes' own kinds in place, or refuses it.
 	Stock func(ctx context.Context, object *unstructured.Unstructured) error
+	// Dormant finds a kind that a provider has but does not serve yet, and activates nothing. The provider may be nil.
+	Dormant func(kind schema.GroupKind) (*external.Provider, external.Kind, error)
+	// Activate is called only for a request that asks for it.
+	Activate func(kind schema.GroupKind) (provider string)
 	// Controllers is called once for each plan. What it returns shares no cache or connection with the running ones.
-	Controllers func() Controllers
+	// Missing takes the place of whatever activates kinds.
+	Controllers func(missing gather.Activator) Controllers
 }
 
 // Controllers are the reconcilers that a plan rehearses, besides those of managed resources.
@@ -52,6 +59,9 @@ func (p *Planner) Plan(ctx context.Context, user authenticationv1.UserInfo, requ
 	who, err := newCaller(p.Client, p.Config, user)
 	if err != nil {
 		return nil, err
+	}
+	if request.Activate {
+		return p.activate(ctx, who, request.Manifests)
 	}
 	given := who.try(ctx, request)
 	return p.rehearse(ctx, who, func(r *run) error { return r.begin(ctx, request, given) })
@@ -70,7 +80,8 @@ func (p *Planner) Impact(ctx context.Context, inputs ...kube.Ref) (*api.Plan, er
 }
 
 func (p *Planner) rehearse(ctx context.Context, who *caller, begin func(*run) error) (*api.Plan, error) {
-	controllers, preview := p.Controllers(), managed.NewPreview(p.Managed)
+	missing := &missingKinds{}
+	controllers, preview := p.Controllers(missing.note), managed.NewPreview(p.Managed)
 	defer controllers.Close()
 	defer preview.Close()
 	once := func(guess external.Guess) (*outcome, error) {
@@ -79,6 +90,7 @@ func (p *Planner) rehearse(ctx context.Context, who *caller, begin func(*run) er
 			return nil, err
 		}
 		defer r.world.Client.Close()
+		r.missing = missing
 		if err := begin(r); err != nil {
 			return nil, err
 		}

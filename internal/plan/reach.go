@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -139,7 +140,33 @@ func (r *run) wakeDependents(ctx context.Context) error {
 	return err
 }
 
-// contentsOf returns the resources that go with a namespace, an XRD or a CRD.
+// packagedIn returns the packaged providers' resources that go with a namespace or a CRD.
+func (r *run) packagedIn(ctx context.Context, ref kube.Ref) ([]*unstructured.Unstructured, error) {
+	if ref.Kind != kube.NamespaceKind && ref.Kind != kube.CRDKind {
+		return nil, nil
+	}
+	crds, err := r.planner.Client.List(ctx, kube.CRDKind, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	var all []*unstructured.Unstructured
+	for _, crd := range crds {
+		goes := ref.Kind == kube.CRDKind && crd.GetName() == ref.Name || ref.Kind == kube.NamespaceKind && function.Field[string](crd.Object, "spec", "scope") == string(extv1.NamespaceScoped)
+		if !goes || !custody.IsManaged(crd) || r.kinds[definedKind(crd)].role != 0 {
+			continue
+		}
+		objects, err := custody.Objects(ctx, r.planner.Client, []*unstructured.Unstructured{crd})
+		if err != nil && !kube.IsNotServed(err) && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		all = append(all, slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
+			return ref.Kind == kube.NamespaceKind && object.GetNamespace() != ref.Name
+		})...)
+	}
+	return all, nil
+}
+
+// contentsOf returns the resources of controlled kinds that go with a namespace, an XRD or a CRD.
 func (r *run) contentsOf(ctx context.Context, ref kube.Ref) ([]*unstructured.Unstructured, error) {
 	if ref.Kind == kube.NamespaceKind {
 		return r.list(ctx, ref.Name, isResource)

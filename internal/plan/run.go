@@ -77,6 +77,9 @@ type run struct {
 	given            map[kube.Ref]bool
 	errors, warnings []api.Message
 	scoutedManaged   bool
+	// awoken says, for each kind that was found not to be served, whether the draft serves it in a provider's place.
+	awoken  map[schema.GroupKind]bool
+	missing *missingKinds
 
 	mu       sync.Mutex
 	subjects map[kube.Ref]*subject
@@ -90,7 +93,7 @@ func newRun(ctx context.Context, p *Planner, controllers Controllers, rehearsal 
 	r = &run{
 		planner: p, controllers: controllers, rehearsal: rehearsal, caller: who, guess: guess, given: map[kube.Ref]bool{},
 		kinds:    map[schema.GroupKind]controlled{controllers.Composition.Kind.GroupKind(): {role: roleComposition, spec: controllers.Composition}},
-		subjects: map[kube.Ref]*subject{}, pending: map[kube.Ref]bool{}, ledger: map[kube.Ref]*entry{},
+		subjects: map[kube.Ref]*subject{}, pending: map[kube.Ref]bool{}, ledger: map[kube.Ref]*entry{}, awoken: map[schema.GroupKind]bool{},
 	}
 	for kind, spec := range rehearsal.Specs {
 		crds, err := p.Client.CRDsOf(ctx, kind)
@@ -138,7 +141,7 @@ func (r *run) settle(ctx context.Context) error {
 		if err := r.attend(ctx); err != nil {
 			return err
 		}
-		if len(r.ledger) > maxObjects {
+		if r.tooLarge() {
 			return fmt.Errorf("the plan has more than %d objects: plan fewer files at once, or look for a Composition that composes itself", maxObjects)
 		}
 		if len(r.pending) == 0 {
@@ -153,8 +156,18 @@ func (r *run) settle(ctx context.Context) error {
 			delete(r.pending, ref)
 		}
 		each(due, func(ref kube.Ref) { r.reconcile(ctx, ref) })
+		if err := r.serveMissing(ctx, due); err != nil {
+			return err
+		}
 	}
 	return ctx.Err()
+}
+
+// tooLarge is also asked before each pass, since one round of them can multiply the objects.
+func (r *run) tooLarge() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.ledger) > maxObjects
 }
 
 func each[T any](items []T, do func(T)) {
@@ -182,6 +195,9 @@ func (r *run) reconcile(ctx context.Context, ref kube.Ref) {
 	s := r.subject(ref)
 	if s.passes++; s.passes > maxPasses || len(line) > maxNesting {
 		s.err = errUnsettled
+		return
+	}
+	if r.tooLarge() {
 		return
 	}
 	var again time.Duration

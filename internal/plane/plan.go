@@ -11,6 +11,7 @@ import (
 	"github.com/monoplane/monoplane/internal/controller/claim"
 	"github.com/monoplane/monoplane/internal/controller/composite"
 	"github.com/monoplane/monoplane/internal/controller/revision"
+	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/plan"
@@ -21,16 +22,17 @@ import (
 func (p *Plane) Planner() *plan.Planner {
 	return &plan.Planner{
 		Client: p.client, Config: p.config, Log: p.options.Logger, Stock: stock.Admit, Controllers: p.rehearsedControllers,
+		Dormant: p.terraform.Dormant, Activate: p.Activate,
 		Managed: managed.Options{Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges},
 	}
 }
 
 // rehearsedControllers has a catalog of its own, since a Function in a plan may have another address than the real one.
-func (p *Plane) rehearsedControllers() plan.Controllers {
+func (p *Plane) rehearsedControllers(missing gather.Activator) plan.Controllers {
 	functions := catalog.New(p.options.Namespace)
 	return plan.Controllers{
 		Composition: revision.Spec(),
-		Composite:   composite.New(nil, p.options.Logger, functions, nil).Spec,
+		Composite:   composite.New(nil, p.options.Logger, functions, missing).Spec,
 		Claim:       claim.Spec,
 		Close:       functions.Connections.Close,
 		Review: func(ctx context.Context, client *kube.Client, old, composition *unstructured.Unstructured) ([]string, error) {

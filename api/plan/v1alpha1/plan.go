@@ -25,6 +25,8 @@ type Request struct {
 	FieldManager string `json:"fieldManager,omitempty"`
 	// Refresh names further objects to check for drift, with all that they are made of.
 	Refresh []Object `json:"refresh,omitempty"`
+	// Activate plans nothing. It asks providers to serve the manifests' kinds, as applying them needs.
+	Activate bool `json:"activate,omitempty"`
 }
 
 // A Manifest is one object, and where it was read.

@@ -100,6 +100,18 @@ func (c *Controller) Activate(kind schema.GroupKind) string {
 	return ""
 }
 
+// Dormant returns what Activate would bring to life, and activates nothing. The provider is nil if none has the kind.
+func (c *Controller) Dormant(kind schema.GroupKind) (*external.Provider, external.Kind, error) {
+	for _, p := range c.all() {
+		if current := p.current.Load(); current != nil {
+			if described, err := current.Describe(kind); described != nil {
+				return current.Provider(), *described, err
+			}
+		}
+	}
+	return nil, external.Kind{}, nil
+}
+
 // Runs reports whether anything of the provider of a type may be running.
 func (c *Controller) Runs(providerType string) bool {
 	return slices.ContainsFunc(c.all(), func(p *provider) bool { return p.providerType == providerType && p.current.Load() != nil })

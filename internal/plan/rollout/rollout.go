@@ -69,6 +69,12 @@ func (r *Rollout) Apply(ctx context.Context) error {
 	slices.SortStableFunc(manifests, func(a, b api.Manifest) int { return rank(a) - rank(b) })
 	var failures []error
 	var patientUntil time.Time
+	if unserved := slices.DeleteFunc(slices.Clone(manifests), r.isServed); len(unserved) > 0 {
+		if _, err := plan.Ask(ctx, r.rest, api.Request{Manifests: unserved, Activate: true}); err != nil {
+			return err
+		}
+		patientUntil = time.Now().Add(catchUp)
+	}
 	for _, manifest := range manifests {
 		object := (&unstructured.Unstructured{Object: manifest.Object}).DeepCopy()
 		err := r.apply(ctx, object)
@@ -87,6 +93,11 @@ func (r *Rollout) Apply(ctx context.Context) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (r *Rollout) isServed(manifest api.Manifest) bool {
+	_, _, err := r.mapping((&unstructured.Unstructured{Object: manifest.Object}).GroupVersionKind())
+	return !meta.IsNoMatchError(err)
 }
 
 func (r *Rollout) mapping(kind schema.GroupVersionKind) (_ dynamic.NamespaceableResourceInterface, namespaced bool, err error) {
