@@ -30,8 +30,8 @@ func (p *Plane) KindList() (http.Handler, error) {
 	return kindlist.Handler(kindlist.BuiltIn(providers), p.terraform), err
 }
 
-// installKindsRole leaves alone a role or binding that an administrator has edited.
-func installKindsRole(ctx context.Context, config *rest.Config) error {
+// installPublicRoles leaves alone a role or binding that an administrator has edited.
+func installPublicRoles(ctx context.Context, config *rest.Config) error {
 	client, err := rbacclient.NewForConfig(config)
 	if err != nil {
 		return err

@@ -103,7 +103,7 @@ func (p *Plane) Install(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := installKindsRole(ctx, p.config); err != nil {
+	if err := installPublicRoles(ctx, p.config); err != nil {
 		return err
 	}
 	if definitions, err = p.handover.Installable(ctx, definitions); err != nil {
