@@ -22,6 +22,7 @@ import (
 	"k8s.io/apiserver/pkg/features"
 	genericserver "k8s.io/apiserver/pkg/server"
 	"k8s.io/apiserver/pkg/server/options/encryptionconfig"
+	"k8s.io/apiserver/pkg/server/filters"
 	"k8s.io/apiserver/pkg/server/storage"
 	"k8s.io/apiserver/pkg/storage/value"
 	"k8s.io/apiserver/pkg/storage/value/encrypt/secretbox"
@@ -115,6 +116,8 @@ func newSharedConfig(o options.CompletedOptions, loopback *rest.Config, secretsK
 	generic := genericserver.NewConfig(legacyscheme.Codecs)
 	shared := sharedConfig{generic: generic, informers: informers.NewSharedInformerFactory(client, 0)}
 	generic.LoopbackClientConfig = loopback
+	// As in a cluster, the subresource proxy has no deadline of a minute. Plans and imports rely on that.
+	generic.LongRunningFunc = filters.BasicLongRunningRequestCheck(sets.NewString("watch"), sets.NewString("proxy"))
 	generic.AggregatedDiscoveryGroupManager = aggregated.NewResourceManager("apis")
 	generic.MergedResourceConfig = kubecontrolplane.DefaultGenericAPIResourceConfigSource()
 	// Nothing here would act on these kinds.

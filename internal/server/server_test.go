@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -82,6 +83,19 @@ func TestServer(t *testing.T) {
 		review, err := inside.AuthenticationV1().SelfSubjectReviews().Create(t.Context(), &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
 		if err != nil || review.Status.UserInfo.Username != User {
 			t.Errorf("got %v, %v", review.Status.UserInfo, err)
+		}
+	})
+	t.Run("a slow endpoint has no deadline", func(t *testing.T) {
+		const path = "/apis/example.org/v1/questions"
+		server.Handle(path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, limited := r.Context().Deadline()
+			_, _ = fmt.Fprint(w, limited)
+		}))
+		for suffix, want := range map[string]string{"/new/proxy": "false", "/new": "true"} {
+			got, err := outside.RESTClient().Get().AbsPath(path + suffix).DoRaw(t.Context())
+			if err != nil || string(got) != want {
+				t.Errorf("%s has a deadline: %s, %v; want %s", suffix, got, err, want)
+			}
 		}
 	})
 	t.Run("review", func(t *testing.T) { testReview(t, server.Config(), reviewer) })
