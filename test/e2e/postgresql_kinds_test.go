@@ -47,6 +47,8 @@ func TestPostgreSQLNamespacedKinds(t *testing.T) {
 	noError(t, works())
 
 	database := p.patch(t, objectRef(postgresqlNamespaced, "Database", ns, "shop"), "spec: {forProvider: {encoding: LATIN1}}")
+	p.waitCondition(t, database, "Synced", "False", "spec.forProvider.encoding", "its successor could not be created", "template0")
+	p.patch(t, database, "spec: {forProvider: {template: template0}}")
 	p.waitCondition(t, database, "Synced", "False", "spec.forProvider.encoding", "monoplane.dev/replace")
 	noError(t, works())
 
