@@ -21,6 +21,8 @@ linters:
       # A type there is named after its kind, whatever its package is called.
       - {path: "(^|/)api/", linters: [revive], text: stutters}
   settings:
+    misspell:
+      ignore-rules: [hdinsight]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -46,7 +46,7 @@ type Revision struct {
 // AccountName returns the service account that a runtime config, which may be nil, has a program run as.
 func AccountName(fallback string, config *v1beta1.DeploymentRuntimeConfig) string {
 	t := templatesOf(config)
-	return cmp.Or(t.spec.Template.Spec.ServiceAccountName, t.spec.Template.Spec.DeprecatedServiceAccount, t.account.Name, fallback) //nolint:staticcheck // Kubernetes still honours it.
+	return cmp.Or(t.spec.Template.Spec.ServiceAccountName, t.spec.Template.Spec.DeprecatedServiceAccount, t.account.Name, fallback)
 }
 
 // templates are a copy of a runtime config, with nothing nil.
@@ -162,7 +162,7 @@ func (r Revision) deploymentSpec(spec appsv1.DeploymentSpec, account string) app
 			spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType
 		}
 	}
-	pod.ServiceAccountName, pod.DeprecatedServiceAccount = account, "" //nolint:staticcheck // AccountName has read it.
+	pod.ServiceAccountName, pod.DeprecatedServiceAccount = account, ""
 	pod.ImagePullSecrets = withPullSecrets(pod.ImagePullSecrets, r.PullSecrets)
 	pod.SecurityContext = cmp.Or(pod.SecurityContext, &corev1.PodSecurityContext{RunAsNonRoot: new(true), RunAsUser: new(user), RunAsGroup: new(user)})
 

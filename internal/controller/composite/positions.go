@@ -43,7 +43,9 @@ func (w *work) nameByPosition(ctx context.Context, templates []compose.Template)
 		}
 		i := slices.IndexFunc(items, func(item any) bool { return isRefTo(item, child) })
 		if i < 0 || i >= len(templates) || templates[i].Kind.GroupKind() != child.GroupVersionKind().GroupKind() ||
-			slices.ContainsFunc(family.Children, func(sibling *unstructured.Unstructured) bool { return compose.ResourceName(sibling) == templates[i].Name }) {
+			slices.ContainsFunc(family.Children, func(sibling *unstructured.Unstructured) bool {
+				return compose.ResourceName(sibling) == templates[i].Name
+			}) {
 			continue
 		}
 		_, err := w.whileOurs(ctx, child, func(live *unstructured.Unstructured) (*unstructured.Unstructured, error) {

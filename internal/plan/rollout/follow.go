@@ -52,9 +52,8 @@ func (r *Rollout) Follow(ctx context.Context, planned *api.Plan, patience Patien
 	for _, w := range all {
 		again.Refresh = append(again.Refresh, w.Object)
 	}
-	started, wait := time.Now(), pause
-	for ; ctx.Err() == nil; time.Sleep(wait) {
-		wait = min(longestPause, max(pause, time.Since(started)/20))
+	started := time.Now()
+	for ; ctx.Err() == nil; time.Sleep(min(longestPause, max(pause, time.Since(started)/20))) {
 		if err := r.look(ctx, all); err != nil {
 			return err
 		}

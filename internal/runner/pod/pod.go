@@ -62,11 +62,12 @@ func (r *resolver) variables(ctx context.Context, container corev1.Container) (m
 	variables := map[string]string{}
 	for _, from := range container.EnvFrom {
 		var whole source
-		if from.SecretRef != nil {
+		switch {
+		case from.SecretRef != nil:
 			whole = source{"Secret", from.SecretRef.Name, from.SecretRef.Optional}
-		} else if from.ConfigMapRef != nil {
+		case from.ConfigMapRef != nil:
 			whole = source{"ConfigMap", from.ConfigMapRef.Name, from.ConfigMapRef.Optional}
-		} else {
+		default:
 			continue
 		}
 		data, err := r.read(ctx, whole)

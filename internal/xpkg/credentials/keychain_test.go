@@ -3,6 +3,7 @@ package credentials
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func must[T any](value T, err error) T {
 func isolate(t *testing.T) string {
 	for _, entry := range os.Environ() {
 		variable, _, _ := strings.Cut(entry, "=")
-		if start, _, _ := strings.Cut(variable, "_"); strings.Contains(" AWS AZURE GOOGLE GCE XDG DOCKER REGISTRY ", " "+start+" ") {
+		if start, _, _ := strings.Cut(variable, "_"); slices.Contains([]string{"AWS", "AZURE", "GOOGLE", "GCE", "XDG", "DOCKER", "REGISTRY"}, start) {
 			t.Setenv(variable, "")
 		}
 	}

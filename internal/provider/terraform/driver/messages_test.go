@@ -27,11 +27,12 @@ func TestOnlyAMissingResourceReadsAsMissing(t *testing.T) {
 		{"a", "StatusCode: 400, ThrottlingException: slow down", "unknown"},
 	} {
 		got, err := "missing", importFailure(errors.New(test.message), test.id)
-		if cannotSeek(err) {
+		switch {
+		case cannotSeek(err):
 			got = "unsought"
-		} else if errors.As(err, new(refusedImport)) {
+		case errors.As(err, new(refusedImport)):
 			got = "refused"
-		} else if err != nil {
+		case err != nil:
 			got = "unknown"
 		}
 		if got != test.want {
