@@ -80,7 +80,8 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	resource := schema.GroupResource{Group: info.APIGroup, Resource: info.Resource}
 	crd, err := g.crds.Get(resource.Resource + "." + resource.Group)
-	if err != nil {
+	// A resource with a dot in it spells the name of another group's CRD, whose objects are not where it would be counted.
+	if err != nil || crd.Spec.Group != resource.Group {
 		// Next might know the CRD a moment later, and would then store an object unseen.
 		g.options.Unknown.ServeHTTP(w, r)
 		return

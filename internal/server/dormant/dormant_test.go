@@ -115,3 +115,13 @@ func TestAWriteWaitsForWatchesToMove(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherSpellingDoesNotEmptyAKind(t *testing.T) {
+	gate := newGate(t, says("real"), nil)
+	gate.options.Empty = func(_ context.Context, resource schema.GroupResource) (bool, int64, error) {
+		return resource != schema.GroupResource{Group: "example.org", Resource: "kites"}, 7, nil
+	}
+	if got, later := ask(t, gate, http.MethodGet, "/apis/org/v1/kites.example"), ask(t, gate, http.MethodGet, kites); got != "unknown" || later != "real" {
+		t.Errorf("got %q, and then for the kind that has objects %q", got, later)
+	}
+}
