@@ -54,7 +54,7 @@ func advise(f Finding) (summary, next string) {
 	case cause.ProviderError:
 		return "The provider reports an error for " + it, "Correct spec.forProvider, or the external system, as the message says; the provider keeps trying. Its events: " + kubectl("describe", f.About)
 	case cause.ExternalResourceMissing:
-		return it + " may only observe, and finds nothing", "Correct the annotation " + crossplane.AnnotationExternalName + ", or add Create to spec.managementPolicies: " + edit
+		return it + " may only observe, and finds nothing", "Correct the annotation " + crossplane.AnnotationExternalName + " or, only if the resource exists nowhere, add Create to spec.managementPolicies: " + edit
 	case cause.ReplacementNeedsConsent:
 		return "The change would destroy what " + it + " manages, and needs consent",
 			"Undo the change or, to lose what it holds: " + kubectl("annotate", f.About) + " " + resource.AnnotationReplace + "=" + resource.ReplaceAllow
@@ -70,7 +70,7 @@ func advise(f Finding) (summary, next string) {
 		if f.About == f.Path[len(f.Path)-1] {
 			return it + " is still in use", "Delete what uses it; the deletion then goes on by itself"
 		}
-		return it + " still refers to what is being deleted", "Remove its reference, or delete it first: " + kubectl("delete", f.About)
+		return it + " still refers to what is being deleted", "Remove its reference, or delete it first. " + destroy(f.About)
 	case PackageUnhealthy:
 		return it + " is not healthy", "Correct the package's address, version or pull Secrets, as the message says: " + edit
 	case PackageInactive:
@@ -87,6 +87,11 @@ func advise(f Finding) (summary, next string) {
 		return it + " is being deleted", "Wait, and follow it with: " + command("monoplane trace --watch", f.About)
 	}
 	return it + " is failing", "Do as the message says. Its events: " + kubectl("describe", f.About)
+}
+
+// destroy gives the command that deletes something in use, with its price.
+func destroy(object cause.Object) string {
+	return "That can destroy what it manages, data included: " + kubectl("delete", object)
 }
 
 func createSecret(secret cause.Object) string {

@@ -126,7 +126,7 @@ func (s *search) heldBy(ctx context.Context, v *visit, holding *unstructured.Uns
 	}
 	findings := v.finding(cause.HeldByUsage, cause.NameOf(holding), message)
 	if user.Name != "" {
-		findings[0].Next = fmt.Sprintf("Delete %s first, which needs it: %s", user, kubectl("delete", user))
+		findings[0].Next = fmt.Sprintf("Delete %s first, which needs it. %s", user, destroy(user))
 	}
 	return findings
 }
