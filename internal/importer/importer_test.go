@@ -108,3 +108,12 @@ func TestTooManyResourcesAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASecretThatIsLeftOutIsNoted(t *testing.T) {
+	it := &item{name: "db", kind: external.Kind{Secrets: []external.SecretInput{{Field: "pinSecretRef"}}}}
+	found := external.Description{Parameters: external.Fields{"pinSecretRef": map[string]any{}}, Secrets: map[string]string{"pinSecretRef": "1234"}}
+	(&run{}).referToSecrets(it, found, false)
+	if diff := cmp.Diff([]string{"left out, since you may not read its value: pinSecretRef"}, it.Notes); diff != "" {
+		t.Error(diff)
+	}
+}

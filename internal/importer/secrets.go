@@ -24,6 +24,9 @@ func (r *run) referToSecrets(it *item, found external.Description, mayRead bool)
 	refer := func(path string, form external.SecretForm) map[string]any {
 		value, known := values[path]
 		if !known && found.Secrets[path] != external.Unknown {
+			if _, exists := found.Secrets[path]; exists {
+				it.Notes = append(it.Notes, "left out, since you may not read its value: "+path)
+			}
 			return nil
 		}
 		ref := map[string]any{"name": keyed.Name}
