@@ -189,6 +189,9 @@ func (r *run) finish(ctx context.Context, it *item, connection external.Connecti
 	if len(found.Withheld) > 0 {
 		it.Notes = append(it.Notes, "left out, since the state marks it as sensitive and no Secret can fill it: "+strings.Join(found.Withheld, ", "))
 	}
+	if rules := inlineRules(it.kind, seen.AtProvider); len(rules) > 0 {
+		it.Notes = append(it.Notes, "its "+strings.Join(rules, " and ")+" entries stay as they are, and this manifest does not manage them: each is a resource of another kind")
+	}
 	if len(found.OnlySaved) > 0 {
 		it.Notes = append(it.Notes, "only the state has its "+strings.Join(found.OnlySaved, ", ")+": keep a copy before Terraform forgets it")
 	}
@@ -246,4 +249,13 @@ func withoutDefaults(parameters external.Fields, kind external.Kind) external.Fi
 		}
 	}
 	return parameters
+}
+
+// inlineRules returns the lists that Terraform lets one write inside a resource, and that its kind has only in the status.
+func inlineRules(kind external.Kind, status external.Fields) []string {
+	return slices.DeleteFunc([]string{"ingress", "egress", "route", "inlinePolicy"}, func(field string) bool {
+		_, inSpec := kind.Spec.Properties["forProvider"].Properties[field]
+		entries, _ := status[field].([]any)
+		return inSpec || len(entries) == 0
+	})
 }

@@ -117,3 +117,10 @@ func TestASecretThatIsLeftOutIsNoted(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestInlineRulesAreFound(t *testing.T) {
+	rules := []any{map[string]any{"fromPort": 443}}
+	if diff := cmp.Diff([]string{"ingress"}, inlineRules(external.Kind{}, external.Fields{"ingress": rules, "egress": []any{}, "other": rules})); diff != "" {
+		t.Error(diff)
+	}
+}
