@@ -2,6 +2,8 @@
 LDFLAGS := -s -w
 # A static binary needs no C compiler, and runs in an empty image.
 export CGO_ENABLED := 0
+# As images and releases are built, so that all of them share one compile.
+export GOFLAGS += -trimpath
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external
 
 .PHONY: build image test lint generate check-generated

@@ -18,12 +18,6 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 )
 
-// goWithoutTrimpath is Go for ko, which always passes a flag that would compile every package again.
-const goWithoutTrimpath = `#!/bin/sh
-for arg; do shift; [ "$arg" = -trimpath ] || set -- "$@" "$arg"; done
-exec go "$@"
-`
-
 // TestTheClusterDocsCanBeFollowed builds the image with ko, on an empty base, and runs the chart with it.
 func TestTheClusterDocsCanBeFollowed(t *testing.T) {
 	t.Parallel()
@@ -35,8 +29,6 @@ func TestTheClusterDocsCanBeFollowed(t *testing.T) {
 	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"}})
 	noError(t, err)
 	noError(t, crane.Push(base, host+"/base"))
-	compiler := filepath.Join(t.TempDir(), "go")
-	noError(t, os.WriteFile(compiler, []byte(goWithoutTrimpath), 0o700))
 
 	var script strings.Builder
 	for _, block := range codeBlocks(t, "docs/cluster.md") {
@@ -44,7 +36,7 @@ func TestTheClusterDocsCanBeFollowed(t *testing.T) {
 	}
 	command := exec.CommandContext(t.Context(), "bash", "-ec", script.String())
 	command.Dir = repository
-	command.Env = append(c.env(), "KO_GO_PATH="+compiler, "KO_DEFAULTBASEIMAGE="+host+"/base", "KO_DEFAULTPLATFORMS=linux/"+runtime.GOARCH,
+	command.Env = append(c.env(), "KO_DEFAULTBASEIMAGE="+host+"/base", "KO_DEFAULTPLATFORMS=linux/"+runtime.GOARCH,
 		"PATH="+strings.Join([]string{filepath.Dir(program(t, "helm")), filepath.Dir(program(t, "kubectl")), os.Getenv("PATH")}, ":"))
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOENV"} {
 		value, err := runProgram(os.Environ(), "", "go", "env", name)

@@ -18,9 +18,19 @@ type Provider struct {
 
 // Root returns the folder of the repository that the test is in.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return root
 }
+
+// root is found at once, since a test may change its working directory.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "scripts", "install-tools")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // Find returns a provider by its short name, such as "aws".
 func Find(t testing.TB, name string) Provider {
