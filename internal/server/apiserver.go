@@ -114,6 +114,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 		return config, err
 	}
 	config.custom.GenericConfig.RESTOptionsGetter = foundingOptions{config.custom.GenericConfig.RESTOptionsGetter, &s.founding}
+	config.custom.ExtraConfig.CRDRESTOptionsGetter = patientOptions{config.custom.ExtraConfig.CRDRESTOptionsGetter}
 	config.aggregator, err = controlplane.CreateAggregatorConfig(*shared.generic, options, shared.informers, services, config.builtIn.ProxyTransport, nil, initializers)
 	if err != nil {
 		return config, err
