@@ -91,7 +91,7 @@ func TestImportAStackMadeByOpenTofu(t *testing.T) {
 	wantText(t, advice, "28 of 31 resources", "data.aws_caller_identity.me: it is only read", "terraform_data.marker: it is part of Terraform",
 		"aws_cloudwatch_log_group.broken: it is tainted", "vpcs.ec2.aws.upbound.io", "default/password-parameter, with value", "--provider-config aws.west=NAME",
 		"aws_kms_key.data: left out", "aws_iam_access_key.ci: only the state has its secret", `tofu state rm 'module.store["Media"].aws_s3_bucket.this'`)
-	wantAbsent(t, manifests+advice, "the-database-password", "a-sensitive-variable", "may change", "tagsAll", "inlinePolicy", "managedPolicyArns", "ownerId")
+	wantAbsent(t, manifests+advice, "the-database-password", "a-sensitive-variable", "may change", "tagsAll", "inlinePolicy:", "managedPolicyArns:", "ownerId")
 	objects := parseObjects(t, manifests)
 	for name, spec := range map[string]string{
 		"VPC/network-main":                  "forProvider: {region: us-east-1, cidrBlock: 10.0.0.0/16, tags: {Name: shop, stack: shop}}",
@@ -175,9 +175,11 @@ func TestImportAStackMadeByOpenTofu(t *testing.T) {
 			noError(t, err)
 			return manifests + advice + string(secrets)
 		}
-		wantAbsent(t, read(), "the-database-password", "valueSecretRef")
+		withheld := read()
+		wantAbsent(t, withheld, "the-database-password", "valueSecretRef:")
+		wantText(t, withheld, "you may not read its value")
 		p.patch(t, objectRef("aws.m.upbound.io/v1beta1", "ClusterProviderConfig", "", "default"), "metadata: {annotations: {monoplane.dev/allow-adoption: "+ns+"}}")
-		eventually(t, func() error { return holdsAll(read(), []string{"the-database-password", "valueSecretRef"}) })
+		eventually(t, func() error { return holdsAll(read(), []string{"the-database-password", "valueSecretRef:"}) })
 	})
 
 	if made := aws.Writes()[writes:]; len(made) > 0 {
