@@ -7,9 +7,36 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/monoplane/monoplane/test/postgres"
 )
 
+// BenchmarkFailover measures from the death of the leader, with the default lease, to when another replica holds
+// the lease and to when that has made its first database or role.
+func BenchmarkFailover(b *testing.B) {
+	var elected, resumed time.Duration
+	for b.Loop() {
+		c := startCluster(b)
+		in := &installation{testPlane: c.install(b, installationNamespace, "--set=args={--poll-interval=10m}"), server: postgres.Start(b)}
+		in.waitLog(b, "this replica leads")
+		toLease, toWork := in.killLeaderAmidCreates(b)
+		elected, resumed = elected+toLease, resumed+toWork
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(elected.Seconds()/float64(b.N), "s-to-lease")
+	b.ReportMetric(resumed.Seconds()/float64(b.N), "s-to-work")
+}
+
 func (in *installation) survivesAKilledLeader(t *testing.T) {
+	in.killLeaderAmidCreates(t)
+	in.wantOneOfEach(t)
+	for _, claim := range in.claims {
+		noError(t, postgresqlUserIn(t, in.testClient, in.server, "team-a", claim.GetName()).run("CREATE SCHEMA mine; CREATE TABLE mine.kept ()"))
+	}
+}
+
+// killLeaderAmidCreates makes 100 claims, kills the leader once a database exists, and waits for work to resume.
+func (in *installation) killLeaderAmidCreates(t testing.TB) (elected, resumed time.Duration) {
 	const count = 100
 	in.apply(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: monoplane-system}}")
 	in.apply(t, "monoplane-system", postgresqlSecret("postgresql-admin", in.server, in.server.Admin))
@@ -38,7 +65,7 @@ func (in *installation) survivesAKilledLeader(t *testing.T) {
 		}
 		return nil
 	})
-	elected := time.Since(killed)
+	elected = time.Since(killed)
 	if done == 2*count {
 		t.Fatal("the leader was killed only after all creates")
 	}
@@ -48,13 +75,9 @@ func (in *installation) survivesAKilledLeader(t *testing.T) {
 		}
 		return nil
 	})
-	in.resumed = time.Since(killed)
-	t.Logf("killed with %d of %d databases and roles; another led after %.1f s, and made the next after %.1f s", done, 2*count, elected.Seconds(), in.resumed.Seconds())
-
-	in.wantOneOfEach(t)
-	for _, claim := range in.claims {
-		noError(t, postgresqlUserIn(t, in.testClient, in.server, "team-a", claim.GetName()).run("CREATE SCHEMA mine; CREATE TABLE mine.kept ()"))
-	}
+	resumed = time.Since(killed)
+	t.Logf("killed with %d of %d databases and roles; another led after %.1f s, and made the next after %.1f s", done, 2*count, elected.Seconds(), resumed.Seconds())
+	return elected, resumed
 }
 
 // wantOneOfEach expects each claim to have one composite resource, database and role, and that there are no others.

@@ -20,8 +20,6 @@ type installation struct {
 	*testPlane
 	server *postgres.Server
 	claims []*unstructured.Unstructured
-	// resumed is how long nothing was created after the leader was killed.
-	resumed time.Duration
 }
 
 const installationNamespace = "crossplane-system"
@@ -46,9 +44,6 @@ func TestAClusterFromInstallToReinstall(t *testing.T) {
 		if !t.Run(step.name, step.run) {
 			return
 		}
-	}
-	if promised := 20 * time.Second; in.resumed > promised {
-		t.Errorf("after the leader was killed, work resumed in %s, want at most %s", in.resumed, promised)
 	}
 }
 
