@@ -57,6 +57,7 @@ type replica struct {
 	certificates *certificate.Keeper
 	plane        *plane.Plane
 	endpoints    []plane.Endpoint
+	reviews      plane.Endpoint
 	election     atomic.Pointer[lease.Election]
 	// ready is set once the kinds are installed or are another's job, and leading while the controllers run.
 	ready, leading atomic.Bool

@@ -12,6 +12,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	registration "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/rest"
 
 	"github.com/monoplane/monoplane/api"
@@ -38,7 +40,7 @@ func TestTheWebhooksHaveARuleForEachKindThatAReviewerNames(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	hooks := webhook.Configurations(registration.WebhookClientConfig{}, "example", "")[0].Webhooks
+	hooks := webhook.Configurations("example", "")[0].Webhooks
 	rules := slices.Concat(hooks[0].Rules, hooks[len(hooks)-1].Rules)
 	reviewers, _ := idleReplica(t).plane.Reviewer().(admission.Reviewers)
 	// This one goes by the request's options, in any kind.
@@ -63,15 +65,36 @@ func TestTheChartGrantsEachAPIService(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, endpoint := range idleReplica(t).endpoints {
+	r := idleReplica(t)
+	for _, endpoint := range append(r.endpoints, r.reviews) {
 		if name := endpoint.Resource.Version + "." + endpoint.Resource.Group; !strings.Contains(string(roles), name) {
 			t.Errorf("the chart's roles do not name the APIService %s", name)
 		}
 	}
 }
 
+// review returns the answer to a caller, who may be nil.
+func review(t *testing.T, caller user.Info, body string) string {
+	ctx, answer := t.Context(), httptest.NewRecorder()
+	if caller != nil {
+		ctx = request.WithUser(ctx, caller)
+	}
+	webhook.Handler(admission.Reviewers{}).ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(body)))
+	return answer.Body.String()
+}
+
+func TestOnlyTheAPIServerGetsAReview(t *testing.T) {
+	for _, caller := range []user.Info{
+		nil, &user.DefaultInfo{Name: user.APIServerUser}, &user.DefaultInfo{Name: "admin", Groups: []string{user.SystemPrivilegedGroup}},
+	} {
+		if got := review(t, caller, `{"request":{"operation":"CREATE","object":{}}}`); !strings.HasPrefix(got, "only the API server") {
+			t.Errorf("%v got %s", caller, got)
+		}
+	}
+}
+
 func TestMalformedReviewsAreRefused(t *testing.T) {
-	handler := webhook.Handler(admission.Reviewers{})
+	server := &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}}
 	for body, want := range map[string]string{
 		``:                                   "want an AdmissionReview",
 		`{}`:                                 "want an AdmissionReview",
@@ -80,10 +103,8 @@ func TestMalformedReviewsAreRefused(t *testing.T) {
 		`{"request":{"operation":"CREATE","object":[1]}}`: `"allowed":false`,
 		`{"request":{"operation":"CREATE","object":{}}}`:  `"allowed":true`,
 	} {
-		answer := httptest.NewRecorder()
-		handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, webhook.Path, strings.NewReader(body)))
-		if !strings.Contains(answer.Body.String(), want) {
-			t.Errorf("%.60q: got %s, want %s", body, answer.Body, want)
+		if got := review(t, server, body); !strings.Contains(got, want) {
+			t.Errorf("%.60q: got %s, want %s", body, got, want)
 		}
 	}
 }

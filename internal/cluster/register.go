@@ -5,15 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/client-go/util/retry"
 	apiregistration "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
@@ -65,23 +68,13 @@ func (g *registrar) register(ctx context.Context) error {
 		return err
 	}
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		return errors.Join(g.registerWebhooks(ctx), g.registerAPIs(ctx))
+		return errors.Join(g.registerAPIs(ctx), g.registerWebhooks(ctx))
 	})
 }
 
 func (g *registrar) registerWebhooks(ctx context.Context) error {
 	client, namespace := g.client.AdmissionregistrationV1().ValidatingWebhookConfigurations(), g.options.Plane.Namespace
-	bundle := g.certificates.Current().Bundle()
-	// The configuration is written last, so while it lacks the authority, some CRD may.
-	stored, err := client.Get(ctx, webhook.Name, metav1.GetOptions{})
-	if err != nil || len(stored.Webhooks) == 0 || !bytes.Equal(stored.Webhooks[0].ClientConfig.CABundle, bundle) {
-		if err := g.readdressCRDs(ctx); err != nil {
-			return fmt.Errorf("cannot give CRDs the certificate authority: %w", err)
-		}
-	}
-	for _, wanted := range webhook.Configurations(registration.WebhookClientConfig{CABundle: bundle, Service: &registration.ServiceReference{
-		Namespace: namespace, Name: serviceName, Port: new(int32(servicePort)), Path: new(webhook.Path),
-	}}, namespace, g.account) {
+	for _, wanted := range webhook.Configurations(namespace, g.account) {
 		if err := ensure(ctx, client, &wanted, g.owners, func(c *registration.ValidatingWebhookConfiguration) *[]registration.ValidatingWebhook {
 			return &c.Webhooks
 		}); err != nil {
@@ -100,8 +93,11 @@ func (g *registrar) registerWebhooks(ctx context.Context) error {
 
 func (g *registrar) apiServices() []*apiregistration.APIService {
 	var all []*apiregistration.APIService
-	for _, endpoint := range g.endpoints {
+	for _, endpoint := range append(slices.Clone(g.endpoints), g.reviews) {
 		group, version := endpoint.Resource.Group, endpoint.Resource.Version
+		if slices.ContainsFunc(all, func(other *apiregistration.APIService) bool { return other.Name == version+"."+group }) {
+			continue
+		}
 		all = append(all, &apiregistration.APIService{ObjectMeta: metav1.ObjectMeta{Name: version + "." + group}, Spec: apiregistration.APIServiceSpec{
 			Group: group, Version: version, GroupPriorityMinimum: 100, VersionPriority: 10, CABundle: g.certificates.Current().Bundle(),
 			Service: &apiregistration.ServiceReference{Namespace: g.options.Plane.Namespace, Name: serviceName, Port: new(int32(servicePort))},
@@ -111,7 +107,14 @@ func (g *registrar) apiServices() []*apiregistration.APIService {
 }
 
 func (g *registrar) registerAPIs(ctx context.Context) error {
-	for _, wanted := range g.apiServices() {
+	services := g.apiServices()
+	// They are written after the CRDs, so while they lack the authority, some CRD may.
+	if stored, err := g.apis.Get(ctx, services[0].Name, metav1.GetOptions{}); err != nil || !bytes.Equal(stored.Spec.CABundle, services[0].Spec.CABundle) {
+		if err := g.readdressCRDs(ctx); err != nil {
+			return fmt.Errorf("cannot give CRDs the certificate authority: %w", err)
+		}
+	}
+	for _, wanted := range services {
 		if err := ensure(ctx, g.apis, wanted, g.owners, func(s *apiregistration.APIService) *apiregistration.APIServiceSpec { return &s.Spec }); err != nil {
 			return fmt.Errorf("cannot write the APIService %s: %w", wanted.Name, err)
 		}
@@ -119,13 +122,37 @@ func (g *registrar) registerAPIs(ctx context.Context) error {
 	return nil
 }
 
-// withdrawAPIs is for a leader that stops. Kubernetes finishes deleting no namespace while an APIService leads nowhere.
+// withdrawAPIs is for a leader that stops, and leaves no replica behind. Kubernetes finishes deleting no namespace
+// while an APIService leads nowhere.
 func (g *registrar) withdrawAPIs(ctx context.Context) error {
-	var errs []error
+	stays, err := g.anotherStays(ctx)
+	if stays {
+		return nil
+	}
+	errs := []error{err}
 	for _, service := range g.apiServices() {
 		errs = append(errs, unlessNotFound(g.apis.Delete(ctx, service.Name, metav1.DeleteOptions{})))
 	}
 	return errors.Join(errs...)
+}
+
+// anotherStays reports whether a Pod of the Service other than this one is ready, and is not being stopped.
+func (g *registrar) anotherStays(ctx context.Context) (bool, error) {
+	core, namespace := g.client.CoreV1(), g.options.Plane.Namespace
+	service, err := core.Services(namespace).Get(ctx, serviceName, metav1.GetOptions{})
+	if err != nil || len(service.Spec.Selector) == 0 {
+		return false, unlessNotFound(err)
+	}
+	pods, err := core.Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: labels.FormatLabels(service.Spec.Selector)})
+	if err != nil {
+		return false, err
+	}
+	host, err := os.Hostname()
+	return err == nil && slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
+		return pod.Name != host && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+			return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+		})
+	}), err
 }
 
 func unlessNotFound(err error) error {

@@ -50,6 +50,7 @@ func newReplica(options Options) (_ *replica, err error) {
 	if r.plane, err = plane.New(options.Config, settings); err != nil {
 		return nil, err
 	}
+	r.reviews = plane.Endpoint{Resource: webhook.Resource, Kind: "Review", Verbs: []string{"create"}, Handler: webhook.Handler(r.plane.Reviewer())}
 	r.endpoints, err = r.plane.Endpoints()
 	return r, err
 }
@@ -88,7 +89,9 @@ func (r *replica) serve(ctx context.Context) (string, error) {
 	// This outlasts the signal, as a leader that is stopping still answers.
 	serving, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	r.undo = append(r.undo, func() error { cancel(); return nil })
-	apis, err := aggregate.Handler(serving, aggregate.Options{Client: r.client, Certificates: r.certificates, Endpoints: r.endpoints, Leader: r.leader})
+	apis, err := aggregate.Handler(serving, aggregate.Options{
+		Client: r.client, Certificates: r.certificates, Endpoints: r.endpoints, Local: []plane.Endpoint{r.reviews}, Leader: r.leader,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -97,7 +100,6 @@ func (r *replica) serve(ctx context.Context) (string, error) {
 		return "", err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("POST "+webhook.Path, webhook.Handler(r.plane.Reviewer()))
 	mux.Handle("POST "+conversion.Path, http.MaxBytesHandler(conversion.Handler(schemas.get), maxConversion))
 	mux.Handle("/apis/", apis)
 	return r.listen(ctx, r.options.Port, mux, &tls.Config{

@@ -15,6 +15,68 @@ import (
 	"k8s.io/client-go/transport"
 )
 
+// clientCertificates returns those of the API server and of the administrator.
+func clientCertificates(t *testing.T, p *testPlane) (frontProxy, admin tls.Certificate) {
+	t.Helper()
+	frontProxy, err := p.cluster.FrontProxy()
+	noError(t, err)
+	admin, err = tls.X509KeyPair(p.config.CertData, p.config.KeyData)
+	noError(t, err)
+	return frontProxy, admin
+}
+
+// askReplica makes a request of one replica, as the API server would for a user in a group.
+func askReplica(t *testing.T, p *testPlane, method, url, body, user, group string, certificates ...tls.Certificate) string {
+	t.Helper()
+	authority, err := p.typed.CoreV1().Secrets("monoplane-system").Get(t.Context(), "monoplane-authority", metav1.GetOptions{})
+	noError(t, err)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(authority.Data["tls.crt"])
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	noError(t, err)
+	response, err := transport.NewAuthProxyRoundTripper(user, "", []string{group}, nil, &http.Transport{
+		DialContext: p.cluster.Dial, DisableKeepAlives: true,
+		TLSClientConfig: &tls.Config{ServerName: "monoplane.monoplane-system.svc", RootCAs: roots, Certificates: certificates},
+	}).RoundTrip(request)
+	noError(t, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	noError(t, err)
+	return response.Status + "\n" + string(answer)
+}
+
+func TestAMadeUpReviewIsRefusedAndLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	p := clusterPlane(t)
+	const reviews, attempt = "/apis/admission.monoplane.dev/v1alpha1/reviews", "usage.crossplane.io/deletion-attempt-with-policy"
+	made := p.apply(t, p.namespace(t), usedConfigMap)
+	used := p.waitField(t, made[0], "true", "metadata", "labels", "crossplane.io/in-use")
+	encoded, err := used.MarshalJSON()
+	noError(t, err)
+	review := `{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"operation": "DELETE",
+		"kind": {"version": "v1", "kind": "ConfigMap"}, "oldObject": ` + string(encoded) + `}}`
+
+	frontProxy, admin := clientCertificates(t, p)
+	var replica string
+	for _, pod := range p.list(t, "v1", "Pod", "monoplane-system", "app.kubernetes.io/name=monoplane") {
+		replica = "https://" + net.JoinHostPort(fieldOf(pod, "status", "podIP"), "9443")
+		wantText(t, askReplica(t, p, http.MethodPost, replica+reviews, review, "system:apiserver", "system:masters"), "401 Unauthorized")
+		wantText(t, askReplica(t, p, http.MethodPost, replica+reviews, review, "system:apiserver", "system:masters", admin), "401 Unauthorized")
+		wantText(t, askReplica(t, p, http.MethodPost, replica+"/validate", review, "system:apiserver", "system:masters"), "404 Not Found")
+	}
+	_, err = p.tryKubectl(t, review, "create", "--raw", reviews, "--filename", "-")
+	wantError(t, err, "only the API server itself")
+	if now := p.get(t, used); now.GetAnnotations()[attempt] != "" {
+		t.Fatalf("a made-up review has left its mark:\n%s", asYAML(now))
+	}
+
+	// From the API server, the same review counts.
+	eventually(t, func() error {
+		return holdsAll(askReplica(t, p, http.MethodPost, replica+reviews, review, "system:apiserver", "system:masters", frontProxy), []string{"200 OK", "in-use by 1"})
+	})
+	p.waitField(t, used, "Background", "metadata", "annotations", attempt)
+}
+
 func TestEveryReplicaAnswers(t *testing.T) {
 	t.Parallel()
 	p := clusterPlane(t)
@@ -25,27 +87,9 @@ func TestEveryReplicaAnswers(t *testing.T) {
 		return holdsAll(p.kubectl(t, "api-resources", "--api-group=kinds.monoplane.dev"), []string{"kinds.monoplane.dev/v1alpha1"})
 	})
 
-	authority, err := p.typed.CoreV1().Secrets("monoplane-system").Get(t.Context(), "monoplane-authority", metav1.GetOptions{})
-	noError(t, err)
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(authority.Data["tls.crt"])
-	frontProxy, err := p.cluster.FrontProxy()
-	noError(t, err)
-	admin, err := tls.X509KeyPair(p.config.CertData, p.config.KeyData)
-	noError(t, err)
-	// get asks one replica, as the API server would for a user in a group.
+	frontProxy, admin := clientCertificates(t, p)
 	get := func(url, group string, certificates ...tls.Certificate) string {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-		noError(t, err)
-		response, err := transport.NewAuthProxyRoundTripper("alice", "", []string{group}, nil, &http.Transport{
-			DialContext: p.cluster.Dial, DisableKeepAlives: true,
-			TLSClientConfig: &tls.Config{ServerName: "monoplane.monoplane-system.svc", RootCAs: roots, Certificates: certificates},
-		}).RoundTrip(request)
-		noError(t, err)
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		noError(t, err)
-		return response.Status + "\n" + string(body)
+		return askReplica(t, p, http.MethodGet, url, "", "alice", group, certificates...)
 	}
 
 	var leads []bool

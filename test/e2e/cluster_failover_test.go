@@ -19,6 +19,7 @@ func BenchmarkFailover(b *testing.B) {
 		c := startCluster(b)
 		in := &installation{testPlane: c.install(b, installationNamespace, "--set=args={--poll-interval=10m}"), server: postgres.Start(b)}
 		in.waitLog(b, "this replica leads")
+		c.awaitAdmission(b)
 		toLease, toWork := in.killLeaderAmidCreates(b)
 		elected, resumed = elected+toLease, resumed+toWork
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,6 +38,7 @@ func TestAClusterFromInstallToReinstall(t *testing.T) {
 		{"it keeps nothing on a replica's disk", in.keepsNothingOnDisk},
 		{"it survives a killed leader", in.survivesAKilledLeader},
 		{"a leader that loses the lease exits", in.exitsOnLosingTheLease},
+		{"admission outlasts a leader that stops", in.replacesTheLeader},
 		{"an outage blocks only what it must", in.outage},
 		{"uninstalling destroys nothing", in.uninstall},
 		{"reinstalling carries on", in.reinstall},
@@ -45,6 +47,12 @@ func TestAClusterFromInstallToReinstall(t *testing.T) {
 			return
 		}
 	}
+}
+
+// awaitAdmission returns the APIService through which reviews go, once the API server has reached a replica by it.
+func (c *testCluster) awaitAdmission(t testing.TB) *unstructured.Unstructured {
+	t.Helper()
+	return c.waitCondition(t, objectRef("apiregistration.k8s.io/v1", "APIService", "", "v1alpha1.admission.monoplane.dev"), "Available", "True")
 }
 
 // gadgets is a kind whose versions differ as those of a bridged kind do. Its CRD has no certificate authority yet.
@@ -89,8 +97,9 @@ func (in *installation) waitsForCrossplane(t *testing.T) {
 
 	in.patch(t, lease, "spec: {holderIdentity: ''}")
 	in.waitLog(t, "this replica leads")
+	in.cluster.awaitAdmission(t)
 	in.waitGone(t, compositions)
-	if text := asYAML(in.get(t, usages)); strings.Contains(text, "crossplane-webhooks") || !strings.Contains(text, "name: monoplane") {
+	if text := asYAML(in.get(t, usages)); strings.Contains(text, "crossplane-webhooks") || !strings.Contains(text, "admission.monoplane.dev") {
 		t.Errorf("the Usage webhook was not taken over:\n%s", text)
 	}
 }
@@ -130,15 +139,28 @@ func (in *installation) exitsOnLosingTheLease(t *testing.T) {
 	})
 }
 
-func (in *installation) outage(t *testing.T) {
-	ns := in.namespace(t)
-	made := in.apply(t, ns, `
+const usedConfigMap = `
 {apiVersion: v1, kind: ConfigMap, metadata: {name: used}}
 ---
 apiVersion: protection.crossplane.io/v1beta1
 kind: Usage
 metadata: {name: keep}
-spec: {reason: wanted, of: {apiVersion: v1, kind: ConfigMap, resourceRef: {name: used}}}`)
+spec: {reason: wanted, of: {apiVersion: v1, kind: ConfigMap, resourceRef: {name: used}}}`
+
+// replacesTheLeader expects the way to admission to stay while another replica is there to answer.
+func (in *installation) replacesTheLeader(t *testing.T) {
+	in.kubectl(t, "rollout", "status", "deployment", "monoplane", "-n", installationNamespace)
+	before := in.cluster.awaitAdmission(t)
+	leader := in.cluster.leader(t, installationNamespace)
+	in.kubectl(t, "delete", "pod", "-n", installationNamespace, path.Base(leader))
+	if in.cluster.awaitAdmission(t).GetUID() != before.GetUID() {
+		t.Error("the APIService was removed, and made again")
+	}
+}
+
+func (in *installation) outage(t *testing.T) {
+	ns := in.namespace(t)
+	made := in.apply(t, ns, usedConfigMap)
 	in.waitCondition(t, made[1], "Ready", "True")
 	_, err := in.monoplane("controller", "drain", "--kubeconfig", in.kubeconfig, "--namespace", installationNamespace)
 	noError(t, err)
@@ -172,6 +194,7 @@ spec:
 
 	in.kubectl(t, "scale", "deployment", "monoplane", "-n", installationNamespace, "--replicas=2")
 	in.kubectl(t, "rollout", "status", "deployment", "monoplane", "-n", installationNamespace)
+	in.cluster.awaitAdmission(t)
 }
 
 // uninstall happens while a create is stuck behind another session's, which never commits.

@@ -43,6 +43,7 @@ func clusterPlane(t testing.TB) *testPlane {
 		stopAfterAll(c.Stop)
 		c.showLogsOnFailure(t)
 		sharedCluster = c.install(t, "monoplane-system", "--set=sharedVolume.claimName=shared")
+		c.awaitAdmission(t)
 		return sharedCluster
 	}
 	if sharedCluster == nil {

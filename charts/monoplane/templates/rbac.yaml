@@ -47,7 +47,7 @@ rules:
     verbs: [create]
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
-    resourceNames: [v1alpha1.kinds.monoplane.dev, v1alpha1.plan.monoplane.dev]
+    resourceNames: [v1alpha1.admission.monoplane.dev, v1alpha1.kinds.monoplane.dev, v1alpha1.plan.monoplane.dev]
     verbs: [get, update, delete]
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
@@ -99,7 +99,7 @@ metadata:
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [crossplane-leader-election-core], verbs: [get, update]}
-  # Waiting for the replicas to end.
+  # Waiting for replicas and providers to end.
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   # Built-in providers act as the service account that their runtime config names.
   - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +38,8 @@ const verdictLife = 5 * time.Second
 type Options struct {
 	Client       kubernetes.Interface
 	Certificates *certificate.Keeper
-	Endpoints    []plane.Endpoint
+	// Endpoints are answered by the leader, and Local ones by every replica, whose handlers must check who is asking.
+	Endpoints, Local []plane.Endpoint
 	// Leader reports whether this replica can answer, and if not, the address of one that may. That can be empty.
 	Leader func() (here bool, address string)
 }
@@ -51,12 +53,16 @@ func Handler(ctx context.Context, options Options) (http.Handler, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	discovery := map[string]*metav1.APIResourceList{}
 	for _, endpoint := range options.Endpoints {
 		guarded := filters.WithAuthorization(options.onLeader(endpoint.Handler), authorizer, scheme.Codecs.WithoutConversion())
 		mux.Handle(endpoint.Path(), guarded)
 		mux.Handle(endpoint.Path()+"/", guarded)
-
+	}
+	for _, endpoint := range options.Local {
+		mux.Handle(endpoint.Path(), endpoint.Handler)
+	}
+	discovery := map[string]*metav1.APIResourceList{}
+	for _, endpoint := range slices.Concat(options.Endpoints, options.Local) {
 		version := endpoint.Resource.GroupVersion().String()
 		if discovery[version] == nil {
 			list := &metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: version}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apiserver/pkg/authentication/request/headerrequest"
 	"k8s.io/apiserver/pkg/authentication/request/union"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -18,6 +20,8 @@ import (
 const (
 	// settings is the ConfigMap in which the API server says how to recognise it.
 	settings = "extension-apiserver-authentication"
+	// settingsTimeout bounds the wait for its first reading.
+	settingsTimeout = 30 * time.Second
 	// passedOnHeader keeps two replicas that each take the other for the leader from passing a request back and forth.
 	passedOnHeader = "Monoplane-Passed-On"
 )
@@ -32,6 +36,13 @@ func authenticated(ctx context.Context, options Options, next http.Handler) (htt
 	}
 	go headers.Run(ctx, 1)
 	go authority.Run(ctx, 1)
+	// Without it, this replica would refuse every review.
+	if err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, settingsTimeout, true, func(context.Context) (bool, error) {
+		_, loaded := authority.VerifyOptions()
+		return loaded, nil
+	}); err != nil {
+		return nil, fmt.Errorf("the ConfigMap %s/%s has no requestheader-client-ca-file: enable the API server's aggregation layer", metav1.NamespaceSystem, settings)
+	}
 
 	type live = headerrequest.StringSliceProviderFunc
 	type fixed = headerrequest.StaticStringSlice

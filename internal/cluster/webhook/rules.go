@@ -35,13 +35,22 @@ const (
 	// Controllers name owners that they have just read. Pods, which may inherit the label, must not wait for a replica.
 	notByAController = `request.userInfo.username != 'system:kube-controller-manager' &&
 !request.userInfo.username.startsWith('system:serviceaccount:kube-system:') && request.userInfo.username != %q`
+
+	// The last leader records how an approved change ended when no replica is ready any more.
+	notOwnProgress = `request.userInfo.username != %q || request.operation != 'UPDATE' || object.spec != oldObject.spec ||
+has(oldObject.status) && has(oldObject.status.finishedAt)`
 )
 
 // Configurations returns what sends the plane's reviewers every write that they could refuse, and no other.
 // All of it fails closed. None of it matches what a replica needs in order to start.
 // Account is the user name of the replicas' service account, if they have one.
-func Configurations(client registration.WebhookClientConfig, namespace, account string) []registration.ValidatingWebhookConfiguration {
+func Configurations(namespace, account string) []registration.ValidatingWebhookConfiguration {
 	const create, update, remove = registration.Create, registration.Update, registration.Delete
+	// An API server knows this Service for itself, and uses its own credentials.
+	client := registration.WebhookClientConfig{Service: &registration.ServiceReference{
+		Namespace: metav1.NamespaceDefault, Name: "kubernetes", Port: new(int32(443)),
+		Path: new("/apis/" + Resource.GroupVersion().String() + "/" + Resource.Resource),
+	}}
 	hook := func(name string, selector metav1.LabelSelector, conditions []string, rules ...registration.RuleWithOperations) registration.ValidatingWebhook {
 		// Every default is spelled out, so that what is stored can be compared with this.
 		webhook := registration.ValidatingWebhook{
@@ -73,7 +82,8 @@ func Configurations(client registration.WebhookClientConfig, namespace, account 
 			hook("claims.monoplane.dev", all, []string{orphansAClaim}, rule("*", "*", remove)),
 			hook("owners.monoplane.dev", composed, []string{getsAController, fmt.Sprintf(notByAController, account)}, rule("*", "*", create, update)),
 			hook("namespace.monoplane.dev", labelled(corev1.LabelMetadataName, namespace), nil, rule("", "namespaces", remove)),
-			hook("approvals.monoplane.dev", all, nil, rule("monoplane.dev", "approvals", create, update, remove), rule("monoplane.dev", "approvalpolicies", create, update)),
+			hook("approvals.monoplane.dev", all, []string{fmt.Sprintf(notOwnProgress, account)},
+				rule("monoplane.dev", "approvals", create, update, remove), rule("monoplane.dev", "approvalpolicies", create, update)),
 		},
 	}, {
 		ObjectMeta: metav1.ObjectMeta{Name: UsagesName},

@@ -1,6 +1,9 @@
 // Package webhook hooks an admission.Reviewer into a cluster's API server.
 //
-// Handler answers at Path, and Configurations says which writes are sent there.
+// Handler answers as Resource, and Configurations says which writes are sent there.
+//
+// An API server does not identify itself to an ordinary webhook, and a secret in the address would show in its errors.
+// So it is told to call itself, and passes the review on to an aggregated API, with the certificate that it has for those.
 package webhook
 
 import (
@@ -8,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,19 +20,26 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apiserver/pkg/authentication/user"
+	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/monoplane/monoplane/internal/admission"
 )
 
-// Path is where the API server sends its reviews.
-const Path = "/validate"
+// Resource is the aggregated API that takes reviews.
+var Resource = schema.GroupVersionResource{Group: "admission.monoplane.dev", Version: "v1alpha1", Resource: "reviews"}
 
 // maxReview holds the largest object that an API server takes, twice.
 const maxReview = 8 << 20
 
-// Handler answers AdmissionReviews.
+// Handler answers AdmissionReviews, if the request's context names the API server itself as the user. A review is
+// taken at its word: it can leave a deletion to be replayed, or use up an Approval.
 func Handler(reviewer admission.Reviewer) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if caller, known := apirequest.UserFrom(r.Context()); !known || caller.GetName() != user.APIServerUser || !slices.Contains(caller.GetGroups(), user.SystemPrivilegedGroup) {
+			http.Error(w, "only the API server itself may ask for a review", http.StatusForbidden)
+			return
+		}
 		var review admissionv1.AdmissionReview
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxReview))
 		if err != nil || json.Unmarshal(body, &review) != nil || review.Request == nil {
