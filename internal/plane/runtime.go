@@ -11,7 +11,7 @@ import (
 func (p *Plane) startPrograms(ctx context.Context) {
 	programs := p.options.Runner
 	if programs == nil {
-		programs = &deployment.Runner{Namespace: p.options.Namespace}
+		programs = &deployment.Runner{Namespace: p.options.Namespace, Config: p.config}
 	}
 	p.stops = append(p.stops, packageruntime.Start(ctx, p.client, p.options.Logger, programs, &p.functions.Certificates))
 }

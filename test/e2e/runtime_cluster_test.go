@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,7 +54,7 @@ func TestCrossplanesDeploymentIsAdoptedWithNoRollout(t *testing.T) {
 	client, err := kube.New(p.cluster.Config)
 	noError(t, err)
 	defer client.Close()
-	deployments := &deployment.Runner{Namespace: ns}
+	deployments := &deployment.Runner{Namespace: ns, Config: p.cluster.Config}
 	revision := runner.Revision{
 		Ref: kube.Ref{Kind: pkg.ProviderRevisionGroupVersionKind, Name: theirs.GetName()}, Package: "acme-provider-x", Namespace: ns, Disowning: true,
 		Image: "localhost:1/provider-x:v1", ServerSecret: "server", ClientSecret: "client", Certificate: "first", PullSecrets: []string{"login"},
@@ -78,6 +80,61 @@ func TestCrossplanesDeploymentIsAdoptedWithNoRollout(t *testing.T) {
 	if again := run(); again.GetGeneration() != changed.GetGeneration() {
 		t.Errorf("it was written again:\n%s", asYAML(again))
 	}
+}
+
+// The Pod stands for one whose Deployment was deleted in the background.
+func TestAProvidersPodIsAwaitedAfterItsDeploymentHasGone(t *testing.T) {
+	t.Parallel()
+	p := clusterPlane(t)
+	ns := p.namespace(t)
+	var pod *unstructured.Unstructured
+	eventually(t, func() error {
+		made, err := p.tryApply(t, ns, `{apiVersion: v1, kind: Pod, metadata: {name: left, labels: {pkg.crossplane.io/provider: old, pkg.crossplane.io/revision: old-0123456789ab}},
+  spec: {containers: [{name: package-runtime, image: "absent.invalid/acme/provider-x:v1"}]}}`)
+		if err == nil {
+			pod = made[0]
+		}
+		return err
+	})
+	client, err := kube.New(p.cluster.Config)
+	noError(t, err)
+	defer client.Close()
+	deployments := &deployment.Runner{Namespace: ns, Config: p.cluster.Config}
+	var woken atomic.Bool
+	deployments.OnChange(func(kube.Ref) { woken.Store(true) })
+	revision := func(name string) kube.Ref {
+		return kube.Ref{Kind: pkg.ProviderRevisionGroupVersionKind, Name: name + "-0123456789ab"}
+	}
+	starts := func(name, image string) bool {
+		eventually(t, func() error {
+			_, err := deployments.Run(t.Context(), client, runner.Describe(runner.Revision{
+				Ref: revision(name), Package: name, Namespace: ns, Disowning: true, Image: "absent.invalid/" + image, ServerSecret: "server", ClientSecret: "client",
+			}, nil))
+			return err
+		})
+		_, err := p.tryGet(t, objectRef("apps/v1", "Deployment", ns, revision(name).Name))
+		return err == nil
+	}
+	stopped := func() bool {
+		done, err := deployments.Stop(t.Context(), client, revision("old"))
+		noError(t, err)
+		return done
+	}
+
+	if got := fmt.Sprint(stopped(), starts("old", "renamed:v2"), starts("new", "fork/provider-x:v2"), starts("other", "acme/provider-y:v1")); got != "false false false true" {
+		t.Errorf("beside the Pod: it counts as stopped, and itself, a fork and another provider start: %s", got)
+	}
+	eventually(t, func() error {
+		if !woken.Load() {
+			return errors.New("nothing was woken to look again")
+		}
+		return nil
+	})
+	p.removeAll(t, pod)
+	if !stopped() || !starts("new", "fork/provider-x:v2") {
+		t.Error("the Pod is still awaited")
+	}
+	p.delete(t, objectRef("v1", "Namespace", "", ns))
 }
 
 func TestCrossplanesCertificatesStayInUse(t *testing.T) {

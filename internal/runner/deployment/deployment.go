@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/runner"
@@ -32,10 +35,16 @@ var kind = appsv1.SchemeGroupVersion.WithKind("Deployment")
 type Runner struct {
 	// Namespace is the plane's.
 	Namespace string
+	// Config is for listing the Pods there.
+	Config *rest.Config
+
+	changed atomic.Pointer[func(kube.Ref)]
+	// wakes holds the revisions that are about to be woken.
+	wakes sync.Map
 }
 
-// OnChange implements runner.Runner. Here the API server knows of every change.
-func (*Runner) OnChange(func(kube.Ref)) {}
+// OnChange implements runner.Runner.
+func (r *Runner) OnChange(changed func(kube.Ref)) { r.changed.Store(&changed) }
 
 // Tidy implements runner.Runner. Logs go with their pods.
 func (*Runner) Tidy(context.Context, *kube.Client) error { return nil }
@@ -59,6 +68,9 @@ func (r *Runner) Run(ctx context.Context, client *kube.Client, w runner.Workload
 	if err != nil || leaving != "" {
 		return runner.Status{Message: "Waiting for the pods of Deployment " + leaving + " to end"}, err
 	}
+	if pod, err := r.forerunner(ctx, client, w); err != nil || pod != "" {
+		return runner.Status{Message: "Waiting for Pod " + pod + ", which runs the same provider, to end"}, err
+	}
 	live, err := keepDeployment(ctx, client, w)
 	if err != nil {
 		return runner.Status{}, err
@@ -74,6 +86,9 @@ func (r *Runner) Run(ctx context.Context, client *kube.Client, w runner.Workload
 // Stop implements runner.Runner.
 func (r *Runner) Stop(ctx context.Context, client *kube.Client, revision kube.Ref) (bool, error) {
 	leaving, err := r.remove(ctx, client, func(deployment *unstructured.Unstructured) bool { return runs(deployment, revision) })
+	if leaving == "" && err == nil && runner.PackageLabel(revision) == runner.LabelProvider {
+		leaving, err = r.awaitPod(ctx, revision, func(pod corev1.Pod) bool { return pod.Labels[runner.LabelRevision] == revision.Name })
+	}
 	return leaving == "" && err == nil, err
 }
 
