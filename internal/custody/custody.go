@@ -26,6 +26,9 @@ const (
 	AnnotationImported = "monoplane.dev/imported"
 )
 
+// DigestOutdated makes a CRD the plane's, and has the plane write its own definition into it.
+const DigestOutdated = "outdated"
+
 // Has reports whether an object has an annotation.
 func Has(object *unstructured.Unstructured, annotation string) bool {
 	_, found, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "annotations", annotation)

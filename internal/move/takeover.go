@@ -109,7 +109,7 @@ func (m *Move) take(ctx context.Context, to Successor, stored *unstructured.Unst
 		}),
 	}
 	if next != nil {
-		annotations[custody.AnnotationDigest] = "outdated"
+		annotations[custody.AnnotationDigest] = custody.DigestOutdated
 		if to.Bridge != nil {
 			metadata["labels"] = map[string]any{v1alpha1.LabelProviderType: to.Bridge.Type}
 		}

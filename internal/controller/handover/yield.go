@@ -15,8 +15,6 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed/config"
 	"github.com/monoplane/monoplane/internal/managed/crd"
-	"github.com/monoplane/monoplane/internal/provider/workspace"
-	"github.com/monoplane/monoplane/internal/state"
 	"github.com/monoplane/monoplane/internal/xpkg/substitute"
 )
 
@@ -68,6 +66,9 @@ func (c *Controller) Yield(ctx context.Context, client *kube.Client, revision *u
 	for _, h := range holders {
 		if h.runs() {
 			return fmt.Errorf("waiting for %s to finish its external changes and stop", h.name)
+		}
+		if err := c.recheckWorkspaces(ctx, client, h); err != nil {
+			return err
 		}
 		if err := h.tidy(ctx, client); err != nil {
 			return err
@@ -121,18 +122,7 @@ func (c *Controller) checkMayGo(ctx context.Context, client *kube.Client, h *hol
 	} else if len(stranded) > 0 {
 		return fmt.Errorf("the package has no kind for %s, which %s manages: delete those, or install a version that has it", kube.NameSome(stranded), h.name)
 	}
-	store := state.Store{Client: client.Untracked(), Namespace: c.Namespace}
-	for _, object := range resources {
-		if object.GetKind() != "Workspace" || h.crds[0].GetLabels()[v1alpha1.LabelProviderType] != "" {
-			continue
-		}
-		if record, err := store.Load(ctx, state.KeyOf(kube.RefOf(object))); err != nil {
-			return err
-		} else if workspace.HoldsState(record.Private) {
-			return fmt.Errorf("%s has no backend, so the package would not find its state and would make everything again: keep the built-in provider", kube.RefOf(object))
-		}
-	}
-	return nil
+	return c.checkWorkspaces(ctx, client, h.crds)
 }
 
 // isAsked reports whether the revision's Provider, or another of the same cloud, has opted out.
