@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -172,11 +173,15 @@ func TestABurstOfChangesIsThrottled(t *testing.T) {
 	a := newApps(t, sharedPlane(t), part("a", "", `{type: ToCompositeFieldPath, fromFieldPath: data.count, toFieldPath: status.zone}`))
 	xr := a.readyApp(t, "shop", "")
 	child := a.part(t, "a")
-	for count := 1; count <= 1000; count++ {
+	// How many changes it takes depends on how many of them a busy plane sees at once.
+	count := 0
+	for deadline := time.Now().Add(patience); conditionOf(a.get(t, xr), "Responsive").Reason != "WatchCircuitOpen"; count++ {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d changes were not throttled", count)
+		}
 		a.patch(t, child, fmt.Sprintf(`{data: {count: "%d"}}`, count))
 	}
-	a.waitCondition(t, xr, "Responsive", "False", "WatchCircuitOpen")
-	a.waitField(t, xr, "1000", "status", "zone")
+	a.waitField(t, xr, fmt.Sprint(count-1), "status", "zone")
 	a.waitCondition(t, xr, "Responsive", "True", "WatchCircuitClosed")
 }
 
