@@ -51,6 +51,9 @@ func (databases) Observe(ctx context.Context, s *server, r databaseResource) (se
 			return err
 		}, "SELECT schema_name, default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?", r.ExternalName)
 	})
+	if r.Imported && r.ReadOnly {
+		seen.LateInit = &v1alpha1.DatabaseParameters{DefaultCharacterSet: have.DefaultCharacterSet, DefaultCollation: have.DefaultCollation}
+	}
 	if want := r.Parameters.DefaultCharacterSet; want != "" && canonical(want) != canonical(have.DefaultCharacterSet) {
 		seen.Changes = external.InPlace("defaultCharacterSet", have.DefaultCharacterSet, &want)
 	}

@@ -36,6 +36,9 @@ func Provider() (*external.Provider, error) {
 				Description: "PasswordSecretRef is the key of a Secret that holds the account's password. Without it, one is generated.",
 				Generate:    true,
 			}},
+			Usual: external.Fields{"resourceOptions": map[string]any{
+				"maxQueriesPerHour": 0, "maxUpdatesPerHour": 0, "maxConnectionsPerHour": 0, "maxUserConnections": 0,
+			}},
 			Handler: external.Typed(users{}),
 		}, {
 			Shape: shapes["Grant"],

@@ -116,6 +116,9 @@ func (users) Observe(ctx context.Context, s *server, r userResource) (seen userO
 			seen.Changes = external.Sensitive(passwordField)
 		}
 	}
+	if r.Imported && r.ReadOnly {
+		seen.LateInit = &userParameters{UserParameters: v1alpha1.UserParameters{ResourceOptions: have.limits}}
+	}
 	wanted := limitsOf(r.Parameters.ResourceOptions)
 	for i, limit := range limitsOf(have.limits) {
 		seen.AtProvider.ResourceOptionsAsClauses = append(seen.AtProvider.ResourceOptionsAsClauses, limit.clause())
