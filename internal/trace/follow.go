@@ -141,8 +141,9 @@ func (s *search) approvals(ctx context.Context, v *visit, reported cause.Cause) 
 	for _, object := range s.list(ctx, approval.ApprovalGroupVersionKind, "", "") {
 		if held, err := kube.Decode[approval.Approval](object); err == nil && held.Open() && slices.ContainsFunc(held.Spec.Changes, concerns) {
 			findings := v.finding(reported.Reason, cause.NameOf(object), message)
-			if reported.Reason == cause.ApprovalPending {
-				findings[0].Next = fmt.Sprintf("Review it with 'monoplane approvals %s', then run: monoplane approve %[1]s", quoted(held.Name))
+			findings[0].Next = fmt.Sprintf("Review it with 'monoplane approvals %s', then run: monoplane approve %[1]s", quoted(held.Name))
+			if reported.Reason == cause.ApprovalRejected {
+				findings[0].Next = "Undo the change or, if the decision is to be reversed: monoplane approve " + quoted(held.Name)
 			}
 			return findings
 		}

@@ -169,6 +169,16 @@ var managedBreakages = map[string]breakage{
 		},
 		want: verdict{cause.ApprovalPending, "Approval ", "Approval ", "monoplane approve "}, cured: true,
 	},
+	"a rejected approval": {
+		build: func(t *testing.T, c clinic) *unstructured.Unstructured {
+			r := approvalRig{c.testPlane, t, c.id}
+			r.policy("actions: [create]")
+			app := c.app(t, stepMaking(localThing("File", "notes", "forProvider: {path: notes.txt}")))
+			r.run("reject", r.pending("create File"), "--reason", "too costly")
+			return app
+		},
+		want: verdict{cause.ApprovalRejected, "Approval ", `("too costly")`, "monoplane approve "}, cured: true,
+	},
 	"a deletion that a Usage refused": {
 		build: func(t *testing.T, c clinic) *unstructured.Unstructured {
 			file := c.readyFile(t)
