@@ -19,7 +19,8 @@ import (
 const policyPatience = 10 * time.Second
 
 // Guards holds the deletion of a resource that a policy selects and that this plane does not reconcile, since nothing
-// else stands between that and its provider. It also holds a change of labels that would take it out of a policy.
+// else stands between that and its provider. It also holds a change of labels that would take it out of a policy,
+// or to another namespace's approvers.
 type Guards struct {
 	Client *kube.Client
 	Gate   *approval.Gate
@@ -55,7 +56,8 @@ func (g Guards) Review(ctx context.Context, request Request) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := approval.Request{Subject: approval.Subject{Kind: kind, Object: old}, Action: api.Delete, RequestedBy: request.User.Username}
+	r := approval.Deletion(kind, old)
+	r.RequestedBy = request.User.Username
 	if request.Object != nil {
 		r.Object = old.DeepCopy()
 		r.Object.SetLabels(request.Object.GetLabels())

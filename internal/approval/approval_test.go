@@ -1,7 +1,10 @@
 package approval
 
 import (
+	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,6 +78,7 @@ func TestWhatIsPrecious(t *testing.T) {
 		"{metadata: {finalizers: [monoplane.dev/ordering]}}":                        false,
 		"{" + finalized + "}":                                                       true,
 		"{" + finalized + ", spec: {deletionPolicy: Orphan}}":                       false,
+		"{" + finalized + ", spec: {managementPolicies: []}}":                       true,
 		"{" + finalized + ", spec: {managementPolicies: [Observe]}}":                false,
 		"{" + finalized + ", spec: {managementPolicies: [Observe, Delete]}}":        true,
 		"{" + finalized + ", apiVersion: protection.crossplane.io/v1, kind: Usage}": false,
@@ -105,6 +109,74 @@ func TestCauses(t *testing.T) {
 		got := g.Attribute(xr, Reading{Own: step.own, Shared: map[string]Input{"key": {Name: "input", Version: step.version}}, Settled: step.settled})
 		if got.Name != step.want || g.Inherited(child) != got {
 			t.Errorf("%s: got %q, and for the child %q; want %q", step.what, got.Name, g.Inherited(child).Name, step.want)
+		}
+	}
+}
+
+func TestAnEditTakesNoBlameWhileAChildLags(t *testing.T) {
+	g, xr := New(Options{}), parse(t, "{apiVersion: example.org/v1, kind: App, metadata: {name: a, uid: a}}")
+	read := func(own, version string, lagging bool) string {
+		return g.Attribute(xr, Reading{Own: own, Shared: map[string]Input{"key": {Name: "input", Version: version}}, Settled: true, Lagging: lagging}).Name
+	}
+	got := []string{read("a", "1", false), read("a", "2", false), read("b", "2", true), read("c", "2", false), read("d", "2", true)}
+	if want := []string{unknown(xr).Name, "input", "input", "", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestALabelChoosesNoApprover(t *testing.T) {
+	of := func(namespace string) *unstructured.Unstructured {
+		return parse(t, "metadata: {labels: {crossplane.io/claim-namespace: '"+namespace+"'}}")
+	}
+	for _, c := range []struct{ namespaces, first string }{{"a", "a"}, {"a, b", "a"}, {"", "a"}, {"", ""}} {
+		policy, err := NewPolicy(parse(t, "spec: {actions: [delete], namespaces: ["+c.namespaces+"]}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		v := &Visit{policies: []Policy{policy}}
+		r := Request{Action: api.Delete, Subject: Subject{Kind: Kind{Managed: true, Own: true}, Object: of(c.first), Tenant: c.first}}
+		if r.Guards = v.Guards(r.Subject); r.home() != c.first {
+			t.Errorf("%+v: it is for the approvers of %q", c, r.home())
+		}
+		r.Object, r.Tenant = of("b"), "b"
+		for range 2 {
+			if r.Guards = v.Guards(r.Subject); !v.Holds(r) || r.home() != "" {
+				t.Errorf("%+v, once relabelled: held %t, for the approvers of %q", c, v.Holds(r), r.home())
+			}
+		}
+		// A packaged kind has no record, so the relabelling itself is held.
+		moving := Request{Subject: Subject{Kind: Kind{Managed: true}, Object: of("b")}, Former: of(c.first), Action: api.Update, OnlyLeaving: true}
+		if !v.Holds(moving) || moving.home() != "" {
+			t.Errorf("%+v, the relabelling: held %t, for the approvers of %q", c, v.Holds(moving), moving.home())
+		}
+	}
+}
+
+func TestAnUpdateToAPackagedKindMayBeAReplacement(t *testing.T) {
+	for _, c := range []struct {
+		actions   string
+		own, want bool
+	}{{"replace", false, true}, {"replace", true, false}, {"delete", false, false}} {
+		policy, err := NewPolicy(parse(t, "spec: {actions: ["+c.actions+"]}"))
+		r := Request{Action: api.Update, Subject: Subject{Kind: Kind{Managed: true, Own: c.own}, Object: parse(t, "kind: Disk")}}
+		if got := policy.Holds(r); err != nil || got != c.want {
+			t.Errorf("%+v: got %t and %v", c, got, err)
+		}
+	}
+}
+
+func TestALongListIsSplitAndLosesNothing(t *testing.T) {
+	changes := make([]api.Change, 3000)
+	for i := range changes {
+		changes[i] = api.Change{Object: api.Object{UID: types.UID(fmt.Sprint(i))}, Action: api.Replace, Identity: strings.Repeat("<", 150)}
+	}
+	parts := split(changes)
+	if len(parts) != 3 || !reflect.DeepEqual(slices.Concat(parts...), changes) {
+		t.Fatalf("got %d parts, with %d changes", len(parts), len(slices.Concat(parts...)))
+	}
+	for _, part := range parts {
+		if encoded, err := json.Marshal(part); err != nil || len(encoded) > longestList+len(part)+1 {
+			t.Errorf("a part has %d bytes: %v", len(encoded), err)
 		}
 	}
 }

@@ -41,6 +41,8 @@ type Reading struct {
 	Shared map[string]Input
 	// Settled is set if the pipeline wants every child that there is.
 	Settled bool
+	// Lagging is set if a child has yet to act on an earlier change to it, which may call for a replacement.
+	Lagging bool
 }
 
 // causes remembers what last changed for each composite resource. It is not stored, which would cost a write each.
@@ -67,7 +69,7 @@ func (g *Gate) Attribute(composite *unstructured.Unstructured, now Reading) Inpu
 		cause = unknown(composite)
 	case changed != Input{}:
 		cause = changed
-	case now.Own != last.Own && (last.Settled || cause == Input{}):
+	case now.Own != last.Own && (last.Settled && !now.Lagging || cause == Input{}):
 		// An edit does not take the blame for what was already wanted.
 		cause = c.inherited(composite)
 	}

@@ -33,6 +33,8 @@ func Precious(object *unstructured.Unstructured) bool {
 		return false
 	case kind == kube.NamespaceKind || kind == kube.CRDKind:
 		return true
+	case limited && len(policies) == 0:
+		return true // It is paused, and what its deletion does is decided when it resumes.
 	case limited && !slices.Contains(policies, string(resource.ActionAll)):
 		return slices.Contains(policies, string(resource.ActionDelete))
 	case function.Field[string](object.Object, "spec", "deletionPolicy") == string(resource.DeletionOrphan):

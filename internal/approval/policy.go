@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
-	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -121,11 +120,8 @@ type Subject struct {
 
 // Selects reports whether the policy is about a resource.
 func (p Policy) Selects(s Subject) bool {
-	own := labels.Set(s.Object.GetLabels())
-	within := len(p.Spec.Namespaces) == 0 || slices.ContainsFunc(p.Spec.Namespaces, func(name string) bool {
-		return name == s.Object.GetNamespace() || name == s.Tenant || name == own[crossplane.LabelClaimNamespace]
-	})
-	return within && p.Covers(s.Kind) && (p.selector.Matches(own) || slices.Contains(s.Guards, p.guard()))
+	within := len(p.Spec.Namespaces) == 0 || slices.ContainsFunc(p.Spec.Namespaces, s.isIn)
+	return within && p.Covers(s.Kind) && (p.selector.Matches(labels.Set(s.Object.GetLabels())) || slices.Contains(s.Guards, p.guard()))
 }
 
 // guard stands for the policy for as long as it has the same selector.
@@ -137,29 +133,48 @@ func (p Policy) holds(action api.Action) bool {
 	return action == api.Replace || slices.Contains(p.Spec.Actions, action)
 }
 
-// Guards returns what to keep where no tenant can write, so that the resource stays selected if it loses a label.
+// Guards returns what to keep where no tenant can write, so that changing a resource's labels neither frees it nor
+// chooses who approves.
 func (v *Visit) Guards(s Subject) []string {
 	if v == nil {
 		return s.Guards
 	}
 	var guards []string
+	selected := false
 	for _, p := range v.policies {
-		if !p.selector.Empty() && p.Selects(s) {
+		if !p.Selects(s) {
+			continue
+		}
+		if selected = true; !p.selector.Empty() {
 			guards = append(guards, p.guard())
 		}
 	}
-	return guards
+	if selected {
+		guards = append(guards, s.tenancies()...)
+	}
+	slices.Sort(guards) // Policies come in any order, and a difference costs a write.
+	return slices.Compact(guards)
 }
 
 // holding names the policies that a change has to wait for.
 func (v *Visit) holding(r Request) (names []string) {
 	for _, p := range v.policies {
-		selects, selected := p.Selects(r.Subject), r.Former != nil && p.Selects(Subject{Kind: r.Kind, Object: r.Former})
-		if r.OnlyLeaving && selected && !selects || !r.OnlyLeaving && p.holds(r.Action) && (selects || selected) {
+		if p.Holds(r) {
 			names = append(names, p.Name)
 		}
 	}
 	return names
+}
+
+// Holds reports whether a change has to wait for the policy.
+func (p Policy) Holds(r Request) bool {
+	selects, selected := p.Selects(r.Subject), r.Former != nil && p.Selects(Subject{Kind: r.Kind, Object: r.Former})
+	if r.OnlyLeaving {
+		return selected && (!selects || r.changesTenant())
+	}
+	// Only its provider knows whether an update to a packaged kind is a replacement.
+	mayReplace := r.Action == api.Update && r.Kind.Managed && !r.Kind.Own && slices.Contains(p.Spec.Actions, api.Replace)
+	return (p.holds(r.Action) || mayReplace) && (selects || selected)
 }
 
 // Guards reports whether admission has to see writes to a kind for the policy's sake.

@@ -65,7 +65,7 @@ type Request struct {
 	Subject
 	// Former is the object before an update that may change its labels.
 	Former *unstructured.Unstructured
-	// OnlyLeaving asks only those policies that select Former, and would no longer select the object.
+	// OnlyLeaving asks only those policies that select Former, and only if the object leaves them or goes to another tenant.
 	OnlyLeaving bool
 	Action      api.Action
 	Identity    string
@@ -79,6 +79,17 @@ type Request struct {
 	Secrets       map[string]external.Secret
 	// RequestedBy is set by admission.
 	RequestedBy string
+}
+
+// Deletion returns the request to delete a resource that this plane does not reconcile. Nothing holds a direct edit to
+// one, so the approval of a managed resource's deletion ends with any edit that could make it destroy something else.
+func Deletion(kind Kind, object *unstructured.Unstructured) Request {
+	r := Request{Subject: Subject{Kind: kind, Object: object}, Action: api.Delete}
+	if kind.Managed {
+		r.Identity = object.GetAnnotations()[crossplane.AnnotationExternalName]
+		r.Values = []any{r.Identity, object.GetGeneration()}
+	}
+	return r
 }
 
 // Holds reports whether a change needs an Approval under the policies.
@@ -149,7 +160,7 @@ func (v *Visit) ask(ctx context.Context, r Request, digest string, policies []st
 	change.Fields = shown(v.gate.options.Describe(r.Before, r.After, r.Changes, v.client.Followed(kube.SecretKind)), r.Secrets, fieldsOfOne)
 	spec := api.ApprovalSpec{
 		Summary: fmt.Sprint(r.Action, " ", change.Object), Policies: policies, RequestedBy: r.RequestedBy, Digest: digest, Changes: []api.Change{change},
-		Namespace: cmp.Or(r.Object.GetNamespace(), r.Tenant, r.Object.GetLabels()[crossplane.LabelClaimNamespace]),
+		Namespace: r.home(),
 	}
 	if r.Successor != nil {
 		if spec.Successor, err = v.digest(ctx, r, api.Create, r.Successor); err != nil {

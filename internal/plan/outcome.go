@@ -102,7 +102,7 @@ func (r *run) outcome(ctx context.Context) *outcome {
 		o.errors = append(o.errors, message)
 	}
 	o.warnings = r.warnings
-	failing := map[kube.Ref]bool{}
+	failing, waiting := map[kube.Ref]bool{}, r.newWaiting(ctx)
 	for _, f := range findings {
 		failing[f.root()] = failing[f.root()] || f.subject.err != nil && len(f.lineage) > 1
 	}
@@ -114,6 +114,7 @@ func (r *run) outcome(ctx context.Context) *outcome {
 		packaged := r.isPackaged(ctx, f.ref)
 		o.guessed = o.guessed || f.entry.before == nil && (r.roleOf(f.ref) > roleComposition || packaged) || foreseen.Action == api.Create || foreseen.Action == api.Replace
 		if change := describe(f, foreseen, packaged, hidden); change.Action != api.None || change.External != nil {
+			waiting.note(ctx, f, &change)
 			o.changes[own] = &located{Change: change, line: line}
 		}
 		// A claim only repeats what fails below it.
@@ -121,6 +122,7 @@ func (r *run) outcome(ctx context.Context) *outcome {
 			o.remarks = append(o.remarks, remark{about: own, text: hidden.hide(text), isError: isError})
 		}
 	}
+	o.warnings = append(o.warnings, waiting.warnings()...)
 	return o
 }
 

@@ -34,6 +34,8 @@ type Planner struct {
 	Log    *slog.Logger
 	// Managed has the options that the providers run with.
 	Managed managed.Options
+	// BrakeThreshold is that of the gate of approvals.
+	BrakeThreshold int
 	// Stock defaults an object of one of Kubernetes' own kinds in place, or refuses it.
 	Stock func(ctx context.Context, object *unstructured.Unstructured) error
 	// Dormant finds a kind that a provider has but does not serve yet, and activates nothing. The provider may be nil.

@@ -22,7 +22,7 @@ import (
 func (p *Plane) Planner() *plan.Planner {
 	return &plan.Planner{
 		Client: p.client, Config: p.config, Log: p.options.Logger, Stock: stock.Admit, Controllers: p.rehearsedControllers,
-		Dormant: p.terraform.Dormant, Activate: p.Activate,
+		Dormant: p.terraform.Dormant, Activate: p.Activate, BrakeThreshold: p.options.Approvals.BrakeThreshold,
 		Managed: managed.Options{Namespace: p.options.Namespace, PollInterval: p.options.PollInterval, Changes: &p.managedChanges},
 	}
 }

@@ -118,10 +118,21 @@ func (r approvalRig) waitFiles(format, want string) {
 func checkBrakeOnReplacements(r approvalRig) {
 	t := r.t
 	r.define("Page")
-	r.composeWith("Page", approvalFileChild(`{{ $name }}{{ $env.suffix | default "" }}`))
+	r.composeWith("Page", approvalFileChild(`{{ $name }}{{ $text }}{{ $env.suffix | default "" }}`))
 	xrs := r.instances("Page", aboveTheBrake, "")
 	r.waitAll(xrs, "Ready", "True")
 	environment := objectRef("apiextensions.crossplane.io/v1beta1", "EnvironmentConfig", "", r.ns)
+
+	// As when a whole folder is planned, the XRs are among the files, unchanged.
+	files := "{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: " + r.ns + "}, data: {suffix: .a}}\n---\n" + r.instance("Page", "x0", "")
+	wantText(t, fmt.Sprint(r.cleanPlan(t, files, "-n", r.ns).Warnings), "the brake", "12 deletions and replacements")
+	var edits string
+	for _, xr := range xrs {
+		edits += r.instance("Page", xr.GetName(), ".own")
+	}
+	if plan := r.cleanPlan(t, edits, "-n", r.ns); plan.Summary.External["replace"] != aboveTheBrake || len(plan.Warnings) > 0 {
+		t.Errorf("the XRs' own edits make %v, with the warnings %v", plan.Summary, plan.Warnings)
+	}
 
 	r.patch(t, environment, "{data: {suffix: .a}}")
 	first := r.pending("replace 12 resources")

@@ -29,6 +29,7 @@ func checkApprovalOfPackagedKinds(r approvalRig) {
 	r.run("approve", creation)
 	r.waitPhase(creation, "Applied")
 
+	wantHeld(t, r.cleanPlan(t, r.instance("Host", "x0", "large"), "-n", r.ns), "Disk")
 	r.instances("Host", 1, "large")
 	update := r.pending("update Disk")
 	if shown := r.run("approvals", update); !strings.Contains(shown, `spec.text: "small" -> "large"`) || strings.Contains(shown, "metadata") {
@@ -59,7 +60,14 @@ func checkApprovalOfPackagedKinds(r approvalRig) {
 	})
 	again := r.pending("delete Disk", deletion)
 	wantText(t, r.run("approve", again), "tries again")
+
+	// The approval is not for whatever the object is made to stand for afterwards.
+	r.patch(t, disk, "{metadata: {annotations: {crossplane.io/external-name: production}}}")
+	wantError(t, r.tryDelete(t, disk, metav1.DeletePropagationBackground), "try again")
+	last := r.pending("delete Disk", again)
+	wantText(t, r.run("approvals", last), "production")
+	r.run("approve", last)
 	eventually(t, func() error { return r.tryDelete(t, disk, metav1.DeletePropagationBackground) })
-	r.waitPhase(again, "Applied")
+	r.waitPhase(last, "Applied")
 	r.removeAll(t, policy)
 }

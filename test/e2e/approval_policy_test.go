@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,8 @@ func TestApprovalPolicies(t *testing.T) {
 		"no secret shows":    checkApprovalShowsNoSecret,
 		"a right of its own": checkApprovalRights,
 		"shown on the claim": checkApprovalShowsOnTheClaim,
+		"plan and apply":     checkPlanSaysWhatWaits,
+		"relabelled":         checkApprovalOfARelabelledResource,
 		"packaged kinds":     checkApprovalOfPackagedKinds,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -184,6 +187,22 @@ spec:
 	r.run("approve", name)
 	r.waitContent("note", "two")
 	r.waitUnheld(claim)
+}
+
+func checkApprovalOfARelabelledResource(r approvalRig) {
+	t := r.t
+	r.waitCondition(t, r.put("{apiVersion: monoplane.dev/v1alpha1, kind: ApprovalPolicy, metadata: {name: NS}, spec: {actions: [delete], selector: {matchLabels: {test: NS}}}}")[0], "Ready", "True")
+	file := r.put(`{apiVersion: local.monoplane.dev/v1alpha1, kind: File, metadata: {name: NS, labels: {test: NS, crossplane.io/claim-namespace: production}},
+  spec: {forProvider: {path: NS/file, content: kept}}}`)[0]
+	r.waitCondition(t, file, "Ready", "True")
+	r.patch(t, file, "{metadata: {labels: {crossplane.io/claim-namespace: "+r.ns+"}}}")
+	r.delete(t, file)
+	message := conditionOf(r.waitCondition(t, file, "ChangesApproved", "False"), "ChangesApproved").Message
+	name := regexp.MustCompile(`delete-file-\w+`).FindString(message)
+	if home := fieldOf(r.get(t, approvalRef(name)), "spec", "namespace"); home != "" {
+		t.Errorf("the label let the approvers of %q decide", home)
+	}
+	r.wantContent("file", "kept")
 }
 
 func TestApprovalInACluster(t *testing.T) {

@@ -18,7 +18,7 @@ func toyPath(version string) string {
 	return filepath.Join(Root(), ".tools", "toy", "terraform-provider-toy_v"+version)
 }
 
-// Toy builds the provider in test/fixtures/toy, whose versions are 1.0.0 and 2.0.0.
+// Toy builds the provider in test/fixtures/toy, whose versions are 1.0.0, 2.0.0 and 3.0.0.
 func Toy(t testing.TB, version string) Provider {
 	t.Helper()
 	if output, err := buildToy(); err != nil {

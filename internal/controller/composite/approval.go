@@ -129,7 +129,7 @@ func (w *work) admitRemoval(ctx context.Context, child *unstructured.Unstructure
 	if err != nil || kind.Own {
 		return err
 	}
-	grant, err := w.holds.visit.Check(ctx, approval.Request{Subject: approval.Subject{Kind: kind, Object: child}, Action: api.Delete})
+	grant, err := w.holds.visit.Check(ctx, approval.Deletion(kind, child))
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ import (
 // brake holds the removals that a shared input causes in too many composite resources. It then holds the creations too,
 // which are likely to be their successors: putting the input back would otherwise delete as many again.
 func (r *reconciler) brake(ctx context.Context, w *work, outcome *compose.Outcome) error {
-	cause := r.approvals.Attribute(w.Stored(), approval.Reading{Own: w.ownInput(), Shared: w.shared, Settled: wantsAll(outcome)})
+	cause := r.approvals.Attribute(w.Stored(), approval.Reading{
+		Own: w.ownInput(), Shared: w.shared, Settled: wantsAll(outcome), Lagging: slices.ContainsFunc(outcome.Children, lags),
+	})
 	var grants []*approval.Grant
 	var held error
 	for _, child := range outcome.Children {
@@ -61,6 +63,16 @@ func wantsAll(outcome *compose.Outcome) bool {
 	return !slices.ContainsFunc(outcome.Children, func(child compose.Child) bool {
 		return child.Action != compose.Apply && child.Observed != nil && child.Observed.GetDeletionTimestamp() == nil
 	})
+}
+
+// lags reports whether a child has been changed, and has not yet made that change.
+func lags(child compose.Child) bool {
+	live := child.Observed
+	if live == nil || live.GetGeneration() <= 1 || live.GetDeletionTimestamp() != nil {
+		return false
+	}
+	synced := crossplane.ConditionOf(live.Object, crossplane.TypeSynced)
+	return synced.IsFalse() || synced.ObservedGeneration > 0 && synced.ObservedGeneration < live.GetGeneration()
 }
 
 // ownInput stands for what the composite resource's user has written.
@@ -119,6 +131,16 @@ func (s notingSources) Function(ctx context.Context, name string, input function
 		err = nil
 	}
 	return found, err
+}
+
+// Credentials implements compose.Sources.
+func (s notingSources) Credentials(ctx context.Context, namespace, name string) (map[string][]byte, error) {
+	data, err := s.Sources.Credentials(ctx, namespace, name)
+	if err == nil {
+		read := approval.Input{Name: kube.SecretRef(namespace, name).String(), Version: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, data)))}
+		s.w.shared["credentials "+read.Name] = read
+	}
+	return data, err
 }
 
 // Resources implements compose.Sources. What is in the resource's own namespace or family is not shared.

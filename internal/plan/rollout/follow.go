@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	approval "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/api/crossplane"
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/plan"
@@ -182,10 +183,12 @@ func (r *Rollout) note(w *watched, object *unstructured.Unstructured) {
 
 func stateOf(object *unstructured.Unstructured, reconciled bool) (state string, failing bool) {
 	condition := func(name string) crossplane.Condition { return crossplane.ConditionOf(object.Object, name) }
-	synced, ready := condition(crossplane.TypeSynced), condition(crossplane.TypeReady)
+	synced, ready, approved := condition(crossplane.TypeSynced), condition(crossplane.TypeReady), condition(approval.TypeApproved)
 	switch {
 	case reconciled && ready.Status == "" && synced.Status == "", synced.ObservedGeneration != 0 && synced.ObservedGeneration < object.GetGeneration():
 		return "waiting for its controller", false
+	case approved.IsFalse():
+		return approved.Message, true
 	case synced.IsFalse() || synced.Message != "":
 		return cmp.Or(synced.Message, synced.Reason), true
 	case ready.IsFalse() || synced.IsTrue() && !ready.IsTrue():
