@@ -53,6 +53,7 @@ func newUp() *cobra.Command {
 	flags.StringVar(&u.options.Bind, "bind", "127.0.0.1", "the `address` to listen on; 0.0.0.0 for all")
 	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
+	addStorageFlags(flags, &u.options)
 	return command
 }
 

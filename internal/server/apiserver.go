@@ -105,7 +105,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 		return config, err
 	}
 	// Ours go first, so that a refused write is not charged to a quota.
-	shared.generic.AdmissionControl = kubeadmission.NewChainHandler(establishPlugin{}, &s.review, shared.generic.AdmissionControl)
+	shared.generic.AdmissionControl = kubeadmission.NewChainHandler(roomPlugin{s.etcd}, establishPlugin{}, &s.review, shared.generic.AdmissionControl)
 
 	const servers = 1
 	credentials := webhook.NewDefaultAuthenticationInfoResolverWrapper(config.builtIn.ProxyTransport, nil, api.loopback, shared.generic.TracerProvider)

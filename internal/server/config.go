@@ -82,6 +82,7 @@ func (s *Server) kubernetesOptions(loopback *rest.Config) (options.CompletedOpti
 	o.GenericServerRunOptions.AdvertiseAddress = net.IPv4(127, 0, 0, 1)
 	o.GenericServerRunOptions.ShutdownWatchTerminationGracePeriod = 500 * time.Millisecond
 	o.Etcd.StorageConfig.Transport.ServerList = []string{s.etcd.Endpoint()}
+	o.Etcd.StorageConfig.CompactionInterval = s.options.Database.WithDefaults().CompactionInterval
 	o.SecureServing.Listener = s.listener
 	o.SecureServing.ServerCert.CertKey.CertFile, o.SecureServing.ServerCert.CertKey.KeyFile = pki.ServingFile(keys), pki.ServingFile(keys)
 	o.Features.EnablePriorityAndFairness = false

@@ -40,6 +40,8 @@ type Options struct {
 	// Bind is an IP address or a host name. Port 0 picks a free port.
 	Bind string
 	Port int
+	// Database says how large that may grow.
+	Database etcd.Options
 	// Metrics are served at /metrics, together with the API server's own.
 	Metrics prometheus.Gatherer
 	// Services says where a webhook that is addressed by Service answers. It may be nil.
@@ -97,7 +99,7 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	go s.keepRenewing(s.background, s.options.Clock.NewTicker(renewalInterval))
-	if s.etcd, err = etcd.Start(ctx, dir.Etcd(), dir.Run(), s.options.Libraries); err != nil {
+	if s.etcd, err = etcd.Start(ctx, dir.Etcd(), dir.Run(), s.options.Database, s.options.Logger, s.options.Libraries); err != nil {
 		return err
 	}
 	if s.api, err = s.newAPIServer(secretsKey); err != nil {

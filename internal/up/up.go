@@ -18,6 +18,7 @@ import (
 	"github.com/monoplane/monoplane/internal/plane"
 	"github.com/monoplane/monoplane/internal/seed"
 	"github.com/monoplane/monoplane/internal/server"
+	"github.com/monoplane/monoplane/internal/server/etcd"
 )
 
 // Options are the settings of `monoplane up`.
@@ -25,6 +26,8 @@ type Options struct {
 	Dir  datadir.Dir
 	Bind string
 	Port int
+	// Database says how large that may grow.
+	Database etcd.Options
 	// Plane.LocalRoot may be relative, or empty for the data directory's own.
 	Plane plane.Options
 	// Manifests are applied in the background, once the plane serves.
@@ -68,7 +71,7 @@ func (c *controlPlane) startServer(ctx context.Context) (err error) {
 	programs := c.newRunner()
 	c.options.Plane.Runner = programs
 	c.server, err = server.Start(ctx, server.Options{
-		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port, Services: programs.Resolve,
+		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port, Database: c.options.Database, Services: programs.Resolve,
 		Metrics: plane.Metrics(), Clock: clock.RealClock{}, Logger: logger, Libraries: c.libraries.Logger(),
 	})
 	if err != nil {

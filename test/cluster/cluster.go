@@ -97,7 +97,7 @@ func (c *Cluster) start(programs Programs) error {
 	if err != nil {
 		return err
 	}
-	database, err := etcd.Start(ctx, c.path("etcd"), c.dir, slog.New(slog.DiscardHandler))
+	database, err := etcd.Start(ctx, c.path("etcd"), c.dir, etcd.Options{}, slog.New(slog.DiscardHandler), slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}

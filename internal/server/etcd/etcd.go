@@ -1,9 +1,11 @@
 // Package etcd runs a one-member etcd inside the process, reachable only through a private unix socket.
 //
-// It does not compact itself: the API server does that, in step with its caches.
+// The API server compacts it, in step with its caches. It defragments itself, and refuses writes before the disk
+// or the limit is reached, since etcd ends the process when it cannot write.
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,19 +14,54 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/server/v3/embed"
+	"go.etcd.io/etcd/server/v3/storage/backend"
+	"go.etcd.io/etcd/server/v3/storage/wal"
 	"google.golang.org/grpc"
 )
 
 // usableSocket matches paths that fit a socket's address on Linux and macOS, and pass through a URL unchanged.
 var usableSocket = regexp.MustCompile(`^[\w/.+-]{1,100}$`)
 
+// The defaults of Options.
+const (
+	DefaultLimit              = 8 << 30
+	DefaultCompactionInterval = 5 * time.Minute
+)
+
+// Options say how large the database may grow. The zero value is the defaults.
+type Options struct {
+	// Limit is in bytes, of objects and their history.
+	Limit int64
+	// CompactionInterval is how often the API server is to drop history.
+	CompactionInterval time.Duration
+}
+
+// WithDefaults fills in what is not set.
+func (o Options) WithDefaults() Options {
+	return Options{Limit: cmp.Or(o.Limit, DefaultLimit), CompactionInterval: cmp.Or(o.CompactionInterval, DefaultCompactionInterval)}
+}
+
+// logSegment is the size of a file of the write-ahead log, which takes its room on the disk one file ahead.
+const logSegment = 16 << 20
+
+func init() { wal.SegmentSizeBytes = logSegment }
+
 // A Server is a running etcd.
 type Server struct {
+	options Options
+	folder  string
+	// backend is set once etcd runs.
+	backend    atomic.Pointer[backend.Backend]
+	stopUpkeep context.CancelFunc
+	upkeep     sync.WaitGroup
+
 	etcd      *embed.Etcd
 	rpc       atomic.Pointer[grpc.Server]
 	endpoint  url.URL
@@ -38,9 +75,12 @@ func Empty(folder string) bool {
 }
 
 // Start runs etcd on the data in a folder. The socket goes in socketFolder, which must be private,
-// or in a temporary folder if that path cannot hold one.
-func Start(ctx context.Context, folder, socketFolder string, logger *slog.Logger) (*Server, error) {
-	server := &Server{}
+// or in a temporary folder if that path cannot hold one. The logger takes the server's own messages, and libraries etcd's.
+func Start(ctx context.Context, folder, socketFolder string, options Options, logger, libraries *slog.Logger) (*Server, error) {
+	server := &Server{options: options.WithDefaults(), folder: folder, stopUpkeep: func() {}}
+	if err := server.checkRoomToStart(); err != nil {
+		return nil, err
+	}
 	if err := server.placeSocket(socketFolder); err != nil {
 		return nil, err
 	}
@@ -53,14 +93,18 @@ func Start(ctx context.Context, folder, socketFolder string, logger *slog.Logger
 	// A lone member still waits out an election before it serves, and keeps log entries for followers.
 	config.TickMs, config.ElectionMs = 10, 50
 	config.SnapshotCatchUpEntries = 100
-	config.QuotaBackendBytes = 8 << 30
-	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(captureLogs(logger))
+	// etcd's own quota counts free pages too, and stays in force until somebody lifts it.
+	config.QuotaBackendBytes = -1
+	config.GRPCAdditionalServerOptions = []grpc.ServerOption{grpc.ChainUnaryInterceptor(server.guard)}
+	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(captureLogs(libraries, logger))
 
 	var err error
 	if server.etcd, err = embed.StartEtcd(config); err == nil {
 		select {
 		case <-server.etcd.Server.ReadyNotify():
-			return server, nil
+			if err = server.startUpkeep(ctx, logger); err == nil {
+				return server, nil
+			}
 		case <-server.Stopped():
 			err = errors.New("it stopped while starting")
 		case <-ctx.Done():
@@ -105,6 +149,8 @@ func (s *Server) Stopped() <-chan struct{} { return s.etcd.Server.StopNotify() }
 
 // Close stops etcd.
 func (s *Server) Close() error {
+	s.stopUpkeep()
+	s.upkeep.Wait()
 	if s.etcd != nil {
 		// Close would wait five seconds for any client that still watches.
 		if rpc := s.rpc.Load(); rpc != nil {

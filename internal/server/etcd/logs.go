@@ -3,6 +3,7 @@ package etcd
 import (
 	"context"
 	"log/slog"
+	"os"
 	"slices"
 	_ "unsafe" // For go:linkname.
 
@@ -17,9 +18,23 @@ import (
 var clientLogger *zap.Logger
 
 // captureLogs sends the logs of etcd's clients to the logger, and returns a zap logger that does the same.
-func captureLogs(logger *slog.Logger) *zap.Logger {
+// Own is told why, if etcd ends the process.
+func captureLogs(logger, own *slog.Logger) *zap.Logger {
 	clientLogger = zap.New(slogCore{logger: logger.With("logger", "etcd-client")})
-	return zap.New(slogCore{logger: logger.With("logger", "etcd")})
+	exit := zap.WithFatalHook(lastWords{own})
+	return zap.New(slogCore{logger: logger.With("logger", "etcd")}, exit)
+}
+
+type lastWords struct{ logger *slog.Logger }
+
+func (l lastWords) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
+	encoder := zapcore.NewMapObjectEncoder()
+	for _, field := range fields {
+		field.AddTo(encoder)
+	}
+	l.logger.Error("The database cannot go on. What it acknowledged is on disk: make room there, or mend the disk, and start again",
+		"cause", entry.Message, "err", encoder.Fields["error"])
+	os.Exit(1)
 }
 
 type slogCore struct {
