@@ -38,6 +38,8 @@ func newApprovals() *cobra.Command {
 	flags.StringVarP(&a.namespace, "namespace", "n", "", "list only those with a change in this `namespace`")
 	flags.StringVarP(&a.output, "output", "o", "text", "the `format`: text, json or name")
 	a.plane.AddFlags(flags)
+	offer(command, "output", "text", "json", "name")
+	command.ValidArgsFunction = completeApprovals
 	return command
 }
 

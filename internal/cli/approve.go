@@ -34,6 +34,7 @@ func deciding(verdict api.Phase, command *cobra.Command) *cobra.Command {
 	var plane kubeconfig.Choice
 	reason := command.Flags().String("reason", "", "a `text` to keep with the decision")
 	plane.AddFlags(command.Flags())
+	command.ValidArgsFunction = completeApprovals
 	command.RunE = func(command *cobra.Command, names []string) error {
 		if len(names) == 0 {
 			return errors.New("name an approval: 'monoplane approvals' lists them")

@@ -34,9 +34,12 @@ func Main(args []string) int {
 	root.AddCommand(newPlan(), newApply())
 	root.AddCommand(newWhy(), newTrace())
 	root.AddCommand(newImport())
+	root.AddCommand(newInit(), newSchema())
 	root.AddCommand(offlineCommands()...)
+	addHelp(root)
+	addCompletion(root)
 	root.SetArgs(args)
-	err := root.Execute()
+	err := execute(root)
 	if err == nil {
 		return 0
 	}

@@ -31,7 +31,8 @@ func newController() *cobra.Command {
 		Short: "Run the controllers against a Kubernetes cluster",
 		Long: "Run one replica of Monoplane against an existing cluster, as the Helm chart does.\n" +
 			"It uses the credentials of its Pod, or --kubeconfig, and never $KUBECONFIG or your current context.",
-		Args: cobra.NoArgs,
+		Example: "  monoplane controller --namespace monoplane-system --bind 0.0.0.0 --log-format json",
+		Args:    cobra.NoArgs,
 	}
 	c.bind(command, &c.options.Plane, c.run)
 	shared := command.PersistentFlags()
@@ -46,9 +47,10 @@ func newController() *cobra.Command {
 	flags.StringVar(&c.options.SharedDir, "shared-dir", "", "a `directory` that all replicas share; without it, Workspaces and provider local are switched off")
 
 	command.AddCommand(&cobra.Command{
-		Use:   "drain",
-		Short: "Scale the chart's replicas to zero, and wait until they have recorded their changes",
-		Args:  cobra.NoArgs,
+		Use:     "drain",
+		Short:   "Scale the chart's replicas to zero, and wait until they have recorded their changes",
+		Example: "  monoplane controller drain --kubeconfig admin.kubeconfig",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := c.connect(); err != nil {
 				return err

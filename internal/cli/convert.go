@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,8 +28,9 @@ func newConvert() *cobra.Command {
 			Short: "Rewrite a Composition of mode Resources as a pipeline",
 			Long: "Rewrite each Composition in FILE, or on standard input, as a pipeline that renders the same. Mode Resources becomes a step\n" +
 				"of patch and transform, and spec.environment a step of environment configs. Comments are not kept.",
-			Args: arguments(0, 1),
-			RunE: c.run,
+			Example: "  monoplane " + strings.TrimSuffix("convert "+name, " convert") + " composition.yaml -o pipeline.yaml",
+			Args:    arguments(0, 1),
+			RunE:    c.run,
 		}
 	}
 	command := build("convert")
@@ -65,7 +67,7 @@ func (c *convertCommand) run(command *cobra.Command, args []string) error {
 	case files.Err != nil:
 		return files.Err
 	case !found:
-		return fmt.Errorf("%s holds no Composition", manifest.NameOf(path))
+		return fmt.Errorf("%s holds no Composition: name a file that has one", manifest.NameOf(path))
 	case c.output == "":
 		return printManifests(command.OutOrStdout(), objects)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +18,14 @@ func newFunctionRun() *cobra.Command {
 		Short: "Call one function once, to debug a step",
 		Long: "Read a RunFunctionRequest in JSON or YAML from standard input, and print the function's response in JSON.\n" +
 			"A fatal result is a response like any other, so the exit status is then 0.",
-		Args: arguments(1, 2),
+		Example: "  monoplane function run function-auto-ready < request.yaml",
+		Args:    arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			files := &render.Files{Stdin: command.InOrStdin()}
 			request := files.Value(manifest.Stdin)
+			if files.Err != nil {
+				return fmt.Errorf("%w: pipe in a RunFunctionRequest, such as {}", files.Err)
+			}
 			functions := flags.functions(files.Documents(args[1:]...))
 			defer functions.Close()
 			if files.Err != nil {

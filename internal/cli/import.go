@@ -37,7 +37,8 @@ func newImport() *cobra.Command {
 			"  tofu state pull | monoplane import - --manage --secrets-file secrets.yaml > resources.yaml\n" +
 			"  monoplane import aws_vpc vpc-0a1b2c3d --set region=eu-west-1\n" +
 			"  monoplane import database.postgresql.sql.crossplane.io shop billing --namespace team-a",
-		RunE: c.run,
+		ValidArgsFunction: completeImport,
+		RunE:              c.run,
 	}
 	flags := command.Flags()
 	flags.StringVarP(&c.file, "filename", "f", "", "the state `file`, in place of the argument")

@@ -26,10 +26,11 @@ type kindsCommand struct {
 func newKinds() *cobra.Command {
 	k := &kindsCommand{}
 	command := &cobra.Command{
-		Use:     "kinds [WORD...]",
-		Short:   "Search the kinds of managed resource, active or not",
-		Long:    "List the kinds of the plane's providers that have every word in their kind, group or Terraform type.",
-		Example: "  monoplane kinds s3 bucket\n  monoplane kinds aws_s3_bucket --example > bucket.yaml",
+		Use:               "kinds [WORD...]",
+		Short:             "Search the kinds of managed resource, active or not",
+		Long:              "List the kinds of the plane's providers that have every word in their kind, group or Terraform type.",
+		Example:           "  monoplane kinds s3 bucket\n  monoplane kinds aws_s3_bucket --example > bucket.yaml",
+		ValidArgsFunction: completeManaged,
 		RunE: func(command *cobra.Command, words []string) error {
 			return k.run(command.Context(), command.OutOrStdout(), words)
 		},
@@ -37,6 +38,7 @@ func newKinds() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&k.example, "example", false, "print a manifest for the one kind that matches")
 	flags.StringVarP(&k.output, "output", "o", "table", "the list's `format`: table or json")
+	offer(command, "output", "table", "json")
 	k.plane.AddFlags(flags)
 	command.MarkFlagsMutuallyExclusive("example", "output")
 	return command

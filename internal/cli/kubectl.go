@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,25 +24,47 @@ func newKubectl() *cobra.Command {
 	return &cobra.Command{
 		Use:                "kubectl",
 		Short:              "Run the built-in kubectl, against the running plane unless told otherwise",
+		Example:            "  monoplane kubectl get claim,composite,managed\n  monoplane kubectl explain website.spec",
 		DisableFlagParsing: true,
-		RunE: func(_ *cobra.Command, args []string) error {
-			local, err := choiceIn(args).Local()
-			if err != nil {
-				return err
+		RunE:               func(_ *cobra.Command, args []string) error { return runKubectl(args) },
+		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			// kubectl prints the whole answer itself, in the same protocol. The shell's choice of request comes first.
+			if runKubectl(slices.Concat(os.Args[1:2], args, []string{typed})) == nil {
+				os.Exit(0)
 			}
-			if local != "" {
-				// Through the environment, so that kubectl's plugins reach the same plane.
-				if err := os.Setenv(clientcmd.RecommendedConfigPathEnvVar, local); err != nil {
-					return err
-				}
-			}
-			version.StampKubernetes()
-			// kubectl reads the process's arguments in several places, and sets the exit status itself.
-			os.Args = append([]string{"kubectl"}, args...)
-			kubectlutil.CheckErr(componentcli.RunNoErrOutput(kubectl.NewDefaultKubectlCommand()))
-			return nil
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
+}
+
+func runKubectl(args []string) error {
+	local, err := choiceIn(args).Local()
+	if err != nil {
+		return err
+	}
+	if local != "" {
+		// Through the environment, so that kubectl's plugins reach the same plane.
+		if err := os.Setenv(clientcmd.RecommendedConfigPathEnvVar, local); err != nil {
+			return err
+		}
+	}
+	version.StampKubernetes()
+	kubectlutil.BehaviorOnFatal(endKubectl)
+	// kubectl reads the process's arguments in several places, and sets the exit status itself.
+	os.Args = append([]string{"kubectl"}, args...)
+	kubectlutil.CheckErr(componentcli.RunNoErrOutput(kubectl.NewDefaultKubectlCommand()))
+	return nil
+}
+
+// endKubectl adds a next step where kubectl has found no server.
+func endKubectl(message string, status int) {
+	if message != "" {
+		fmt.Fprintln(os.Stderr, strings.TrimSuffix(message, "\n"))
+	}
+	if strings.Contains(message, "was refused - did you specify") || strings.Contains(message, syscall.ECONNREFUSED.Error()) {
+		fmt.Fprintln(os.Stderr, startAPlane)
+	}
+	os.Exit(status)
 }
 
 // choiceIn picks the flags that name a plane out of kubectl's arguments.

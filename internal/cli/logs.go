@@ -14,10 +14,11 @@ func newLogs() *cobra.Command {
 	var request logs.Request
 	var namespace string
 	command := &cobra.Command{
-		Use:     "logs [provider/|function/]NAME",
-		Short:   "Print what a packaged provider or function has logged",
-		Example: "  monoplane logs provider-acme --follow\n  monoplane logs function/acme-naming --tail 20",
-		Args:    arguments(1, 1),
+		Use:               "logs [provider/|function/]NAME",
+		Short:             "Print what a packaged provider or function has logged",
+		Example:           "  monoplane logs provider-acme --follow\n  monoplane logs function/acme-naming --tail 20",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completePackages,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if request.Name, err = logs.ParseName(args[0]); err != nil {
 				return err

@@ -54,7 +54,7 @@ func (f *planFlags) request(stdin io.Reader) (api.Request, error) {
 		}
 	}
 	if len(f.files) > 0 && len(request.Manifests) == 0 {
-		return request, errors.New("the files hold nothing but a package's description")
+		return request, errors.New("the files hold nothing but a package's description: pass -f with the folder of its manifests")
 	}
 	if request.Namespace == "" && len(request.Manifests) > 0 {
 		request.Namespace, err = f.plane.Namespace()
@@ -99,6 +99,7 @@ func newPlan() *cobra.Command {
 	p.add(command)
 	flags := command.Flags()
 	flags.StringVarP(&p.output, "output", "o", "text", "the plan's `format`: text, json or markdown")
+	offer(command, "output", "text", "json", "markdown")
 	flags.BoolVar(&p.delete, "delete", false, "show what deleting the manifests' objects would do")
 	flags.BoolVar(&p.detailed, "detailed-exitcode", false, "exit with 0 for no changes, 1 for an error and 2 for changes")
 	return command

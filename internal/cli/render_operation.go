@@ -13,9 +13,10 @@ func newRenderOperation() *cobra.Command {
 	var flags pipelineFlags
 	var watchedPath string
 	command := &cobra.Command{
-		Use:   "render OPERATION [FUNCTIONS]",
-		Short: "Print what an Operation, CronOperation or WatchOperation would apply",
-		Args:  arguments(1, 2),
+		Use:     "render OPERATION [FUNCTIONS]",
+		Short:   "Print what an Operation, CronOperation or WatchOperation would apply",
+		Example: "  monoplane operation render examples/operations/once.yaml",
+		Args:    arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			files := &render.Files{Stdin: command.InOrStdin()}
 			operation := files.One(args[0], "an Operation, CronOperation or WatchOperation")

@@ -26,7 +26,7 @@ func offlineCommands() []*cobra.Command {
 // group is a command that only holds others. One with no description is another spelling, and is left out of help.
 func group(name, description string, commands ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{
-		Use: name, Short: description, Hidden: description == "", Args: cobra.NoArgs,
+		Use: name, Short: description, Hidden: description == "", Args: cobra.NoArgs, Example: commands[0].Example,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	parent.AddCommand(commands...)

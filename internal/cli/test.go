@@ -49,7 +49,7 @@ func newTest() *cobra.Command {
 func (t *testCommand) run(ctx context.Context, paths []string) ([]comptest.Result, error) {
 	filter, err := regexp.Compile(t.filter)
 	if err != nil {
-		return nil, fmt.Errorf("--run: %w", err)
+		return nil, fmt.Errorf("--run: %w: put \\ before a character that stands for itself", err)
 	}
 	files, err := comptest.Find(paths)
 	if err != nil {
@@ -71,7 +71,7 @@ func (t *testCommand) run(ctx context.Context, paths []string) ([]comptest.Resul
 		}
 	}
 	if len(results) == 0 {
-		return nil, fmt.Errorf("--run %q matches the name of no case", t.filter)
+		return nil, fmt.Errorf("--run %q matches the name of no case: leave it out to see them all", t.filter)
 	}
 	return results, nil
 }

@@ -33,8 +33,9 @@ func newTrace() *cobra.Command {
 			"KIND is TYPE[.VERSION][.GROUP], as for kubectl.",
 		Example: "  monoplane trace database/orders -n shop\n  monoplane trace database -n shop -o wide --watch\n" +
 			"  monoplane trace configuration platform -o dot | dot -Tsvg >platform.svg",
-		Args: arguments(1, 2),
-		RunE: t.run,
+		Args:              arguments(1, 2),
+		ValidArgsFunction: completeObject,
+		RunE:              t.run,
 	}
 	flags := command.Flags()
 	t.addFlags(flags)
@@ -45,6 +46,7 @@ func newTrace() *cobra.Command {
 	flags.StringVar((*string)(&t.options.Revisions), "show-package-revisions", string(trace.Active), "`which` revisions to show: active, all or none")
 	flags.BoolVar(&t.options.RuntimeConfigs, "show-package-runtime-configs", false, "show packages' DeploymentRuntimeConfigs")
 	flags.IntVar(&t.options.Concurrency, "concurrency", trace.DefaultConcurrency, "the `number` of objects to read at once")
+	offer(command, "output", "default", "wide", "json", "dot")
 	refuseFlags(command, "every error is in the tree, in full with -o wide", "verbose")
 	return command
 }

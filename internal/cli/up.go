@@ -34,19 +34,22 @@ type upCommand struct {
 	options up.Options
 	dataDir string
 	files   []string
+	example exampleFlag
 }
 
 func newUp() *cobra.Command {
 	u := &upCommand{}
 	command := &cobra.Command{
-		Use:   "up",
-		Short: "Run a control plane on this machine",
-		Long:  "Run the Kubernetes API server, its database and all of Monoplane's controllers in this process, until Ctrl-C.",
-		Args:  cobra.NoArgs,
+		Use:     "up",
+		Short:   "Run a control plane on this machine",
+		Long:    "Run the Kubernetes API server, its database and all of Monoplane's controllers in this process, until Ctrl-C.",
+		Example: "  monoplane up --example quickstart\n  monoplane up -f platform/ --data-dir /var/lib/monoplane --bind 0.0.0.0",
+		Args:    cobra.NoArgs,
 	}
 	u.bind(command, &u.options.Plane, func(command *cobra.Command) error {
 		return u.run(command.Context(), command.InOrStdin(), command.OutOrStdout())
 	})
+	u.example.addTo(command)
 	flags := command.Flags()
 	flags.StringArrayVarP(&u.files, "filename", "f", nil, "a file or directory of manifests to apply, or - for standard input; repeatable")
 	flags.StringVar(&u.dataDir, "data-dir", "", "the `directory` in which everything is kept (default: monoplane in your data folder)")
@@ -64,6 +67,7 @@ func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err e
 	if u.options.Manifests, err = manifest.Read(u.files, in); err != nil {
 		return err
 	}
+	u.options.Manifests = u.example.before(u.options.Manifests)
 	return up.Run(ctx, u.options, stopSignals(), func(url string) error { return u.announce(out, url) })
 }
 

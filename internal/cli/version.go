@@ -10,9 +10,10 @@ import (
 
 func newVersion() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version of Monoplane, and of the Kubernetes inside it",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Print the version of Monoplane, and of the Kubernetes inside it",
+		Example: "  monoplane version",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintf(command.OutOrStdout(), "Monoplane %s\nKubernetes %s\n", version.Monoplane(), version.Kubernetes)
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/monoplane/monoplane/internal/kubeconfig"
@@ -31,6 +32,7 @@ func (s *subject) addFlags(flags *pflag.FlagSet) {
 }
 
 func (s *subject) connect() error {
+	utilruntime.ErrorHandlers = nil // Discovery would log the errors that it also returns.
 	config, err := s.plane.Config()
 	if err == nil && s.namespace == "" {
 		s.namespace, err = s.plane.Namespace()
@@ -53,8 +55,9 @@ func newWhy() *cobra.Command {
 		Short: "Say why an object is stuck, and what to do next",
 		Long: "Follow an object's children, references, ProviderConfigs, functions, packages, Usages and finalizers to the root cause.\n" +
 			"It reads only what you may read.",
-		Example: "  monoplane why database/orders -n shop\n  monoplane why provider/provider-acme -o json",
-		Args:    arguments(1, 2),
+		Example:           "  monoplane why database/orders -n shop\n  monoplane why provider/provider-acme -o json",
+		Args:              arguments(1, 2),
+		ValidArgsFunction: completeObject,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if output != "text" && output != "json" {
 				return fmt.Errorf("--output is %q: pass text or json", output)
@@ -80,5 +83,6 @@ func newWhy() *cobra.Command {
 	}
 	about.addFlags(command.Flags())
 	command.Flags().StringVarP(&output, "output", "o", "text", "the answer's `format`: text or json")
+	offer(command, "output", "text", "json")
 	return command
 }

@@ -22,11 +22,12 @@ func newXpkgInstall() *cobra.Command {
 		wait    time.Duration
 	)
 	command := &cobra.Command{
-		Use:     "install KIND PACKAGE [NAME]",
-		Short:   "Install a package in the plane",
-		Long:    "Create the object that installs a package. " + xpkgTargetHelp,
-		Example: "  monoplane xpkg install configuration registry.example.com/acme/platform:v1.0.0 --wait 2m",
-		Args:    argumentsBetween(2, 3),
+		Use:               "install KIND PACKAGE [NAME]",
+		Short:             "Install a package in the plane",
+		Long:              "Create the object that installs a package. " + xpkgTargetHelp,
+		Example:           "  monoplane xpkg install configuration registry.example.com/acme/platform:v1.0.0 --wait 2m",
+		Args:              argumentsBetween(2, 3),
+		ValidArgsFunction: completePackageKind,
 		RunE: func(command *cobra.Command, args []string) error {
 			if options.ManualActivation && wait > 0 {
 				return errors.New("with --manual-activation the package does not become healthy by itself: leave out --wait")
@@ -65,11 +66,12 @@ func newXpkgInstall() *cobra.Command {
 func newXpkgUpdate() *cobra.Command {
 	var plane kubeconfig.Choice
 	command := &cobra.Command{
-		Use:     "update KIND PACKAGE [NAME]",
-		Short:   "Move an installed package to another version",
-		Long:    "Set spec.package of an installed package. " + xpkgTargetHelp,
-		Example: "  monoplane xpkg update configuration registry.example.com/acme/platform:v1.1.0",
-		Args:    argumentsBetween(2, 3),
+		Use:               "update KIND PACKAGE [NAME]",
+		Short:             "Move an installed package to another version",
+		Long:              "Set spec.package of an installed package. " + xpkgTargetHelp,
+		Example:           "  monoplane xpkg update configuration registry.example.com/acme/platform:v1.1.0",
+		Args:              argumentsBetween(2, 3),
+		ValidArgsFunction: completePackageKind,
 		RunE: func(command *cobra.Command, args []string) error {
 			target, err := xpkgTarget(plane, args)
 			if err != nil {

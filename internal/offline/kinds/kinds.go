@@ -64,6 +64,15 @@ func (s *Set) Learn(document manifest.Document) error {
 	return nil
 }
 
+// Learned returns the CRDs of the kinds that Learn has added, in no order.
+func (s *Set) Learned() []*extv1.CustomResourceDefinition {
+	var crds []*extv1.CustomResourceDefinition
+	for _, kind := range s.given {
+		crds = append(crds, kind.crd)
+	}
+	return crds
+}
+
 // LearnOpenAPI adds the schemas in an OpenAPI v3 document. They come before all others, but only for Schema.
 func (s *Set) LearnOpenAPI(document map[string]any) { s.openAPI = append(s.openAPI, document) }
 

@@ -38,7 +38,7 @@ func readCompositions(documents []manifest.Document) ([]composition, error) {
 		all = append(all, next)
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("there is no Composition of %s among the manifests given for one", v1.CompositionGroupVersionKind.GroupVersion())
+		return nil, fmt.Errorf("there is no Composition of %s among the manifests given for one: name its file or folder", v1.CompositionGroupVersionKind.GroupVersion())
 	}
 	slices.SortStableFunc(all, func(a, b composition) int { return cmp.Compare(a.Name, b.Name) })
 	return all, nil

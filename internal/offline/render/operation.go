@@ -73,7 +73,7 @@ func (o *OperationOutput) read(document manifest.Document) (spec ops.OperationSp
 		o.Warnings, err = decode(document, &typed)
 		spec = typed.Spec.OperationTemplate.Spec
 	default:
-		return spec, fmt.Errorf("%s: %s is not an Operation, CronOperation or WatchOperation of %s", document.Position, kube.RefOf(document.Object), ops.GroupVersion)
+		return spec, fmt.Errorf("%s: %s is not an Operation, CronOperation or WatchOperation of %s: name the file of one", document.Position, kube.RefOf(document.Object), ops.GroupVersion)
 	}
 	if err == nil && len(spec.Pipeline) == 0 {
 		err = manifest.Problem{Position: document.Position, Err: errors.New("the pipeline has no steps; add one")}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/internal/compose"
@@ -14,6 +15,8 @@ import (
 	"github.com/monoplane/monoplane/internal/manifest"
 	"github.com/monoplane/monoplane/internal/offline/kinds"
 	"github.com/monoplane/monoplane/internal/offline/render"
+	"github.com/monoplane/monoplane/internal/seed"
+	"github.com/monoplane/monoplane/internal/xpkg"
 )
 
 // A Source is the check that a finding comes from.
@@ -70,6 +73,9 @@ func Run(ctx context.Context, extensions, resources []manifest.Document) ([]Verd
 }
 
 func check(ctx context.Context, world *render.World, document manifest.Document) Verdict {
+	if seed.DescribesPackage(document.Object) {
+		return checkPackage(document)
+	}
 	problems, known, err := world.Kinds.Check(ctx, document.Object)
 	if err != nil {
 		problems, known = []kinds.Problem{{Message: err.Error()}}, true
@@ -86,6 +92,16 @@ func check(ctx context.Context, world *render.World, document manifest.Document)
 		verdict.Findings = append(verdict.Findings, lint(ctx, world, document)...)
 	}
 	slices.SortStableFunc(verdict.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return verdict
+}
+
+// checkPackage reads a crossplane.yaml as a build does.
+func checkPackage(document manifest.Document) Verdict {
+	verdict := Verdict{Document: document, Known: true}
+	if _, err := xpkg.FromDocuments([]manifest.Document{document}); err != nil {
+		message := strings.TrimPrefix(err.Error(), document.Position.String()+": ")
+		verdict.Findings = []Finding{{Position: document.Position, Source: Schema, Message: message}}
+	}
 	return verdict
 }
 

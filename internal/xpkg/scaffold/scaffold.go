@@ -1,6 +1,6 @@
 // Package scaffold starts a package from a template: one that is built in, a git repository or a folder.
 //
-// Describe a Project and call Create.
+// Describe a Project and call Create. A Platform is a package whose API is worked out from an example of it.
 package scaffold
 
 import (
@@ -48,11 +48,9 @@ func (p Project) Create(ctx context.Context) error {
 	if len(validation.IsDNS1123Label(p.Name)) > 0 {
 		return fmt.Errorf("%q is not a package name: use up to 63 lower-case letters, digits and dashes", p.Name)
 	}
-	entries, err := os.ReadDir(p.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if empty, err := isEmpty(p.Dir); err != nil {
 		return err
-	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != ".git" }) {
+	} else if !empty {
 		return fmt.Errorf("the folder %s is not empty: pass another with --directory", p.Dir)
 	}
 	// The template is gathered apart, so that a failure leaves nothing, and a folder is never copied into itself.
@@ -68,6 +66,15 @@ func (p Project) Create(ctx context.Context) error {
 		return err
 	}
 	return os.CopyFS(p.Dir, os.DirFS(staged))
+}
+
+// isEmpty reports whether a folder is missing, or holds only .git.
+func isEmpty(dir string) (bool, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	return !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != ".git" }), nil
 }
 
 func (p Project) stage(ctx context.Context, dir string) error {
