@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external
 
-.PHONY: build image test lint generate check-generated
+.PHONY: build image release test lint generate check-generated
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
@@ -16,8 +16,13 @@ image:
 	@scripts/install-tools ko >&2
 	@.tools/ko/bin/ko build --bare ./cmd/monoplane
 
+# Writes the archives of the current tag to dist/.
+release:
+	scripts/install-tools goreleaser
+	.tools/goreleaser/bin/goreleaser release --clean
+
 test:
-	scripts/install-tools gotestsum kubectl kubernetes helm ko bubblewrap cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
+	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:
