@@ -61,18 +61,20 @@ func prepare() (err error) {
 	if err := os.Mkdir(filepath.Dir(binary), 0o700); err != nil {
 		return err
 	}
-	if given := os.Getenv("MONOPLANE_BINARY"); given != "" {
-		if !filepath.IsAbs(given) {
-			given = filepath.Join(repository, given)
+	given := os.Getenv("MONOPLANE_BINARY")
+	if given == "" {
+		// Where `make build` puts it, so that `make generate` need not link it again.
+		given = filepath.Join("bin", "monoplane")
+		build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", given, "./cmd/monoplane")
+		build.Dir = repository
+		if output, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("cannot build monoplane: %w\n%s", err, output)
 		}
-		return os.Symlink(given, binary)
 	}
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/monoplane")
-	build.Dir = repository
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot build monoplane: %w\n%s", err, output)
+	if !filepath.IsAbs(given) {
+		given = filepath.Join(repository, given)
 	}
-	return nil
+	return os.Symlink(given, binary)
 }
 
 // stopAfterAll calls stop once every test has run, for a server that tests share.

@@ -23,9 +23,7 @@ func TestManagedDocs(t *testing.T) {
 		ns := p.namespace(t)
 		for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
 			if block[1] == "sh" {
-				for line := range strings.Lines(strings.ReplaceAll(block[2], "'", "")) {
-					p.kubectl(t, append([]string{"-n", ns}, strings.Fields(line)[1:]...)...)
-				}
+				shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), "kubectl() { command kubectl -n "+ns+" \"$@\"; }\n"+block[2])
 				continue
 			}
 			for _, object := range p.apply(t, ns, block[2]) {

@@ -3,19 +3,14 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 )
 
-// startQuickstart runs the README's first command. Polling is off, so only a watch can undo anything.
+// startQuickstart has polling off, so only a watch can undo anything.
 func startQuickstart(t testing.TB) (p *testPlane, page string) {
 	t.Helper()
-	args, isUp := strings.CutPrefix(codeBlocks(t, "README.md")[0].text, "go run ./cmd/monoplane up ")
-	if !isUp {
-		t.Fatalf("the README starts with %q", args)
-	}
-	p = newPlane(t, append(strings.Fields(args), "--poll-interval", "24h")...)
-	p.dataDir = filepath.Join(p.home, ".local", "share", "monoplane")
+	p = newPlane(t, "--example", "quickstart", "--poll-interval", "24h")
 	p.start(t)
 	p.waitCondition(t, objectRef("quickstart.example.org/v1alpha1", "Website", "default", "hello"), "Ready", "True")
 	return p, filepath.Join(p.localRoot(), "default", "hello", "index.html")
@@ -29,24 +24,27 @@ func waitGreeting(t testing.TB, page string) {
 	})
 }
 
-func TestTheREADME(t *testing.T) {
+func TestTheQuickstartUndoesAnEditAtOnce(t *testing.T) {
 	t.Parallel()
-	p, page := startQuickstart(t)
+	_, page := startQuickstart(t)
 	waitGreeting(t, page)
 	noError(t, os.WriteFile(page, []byte("defaced"), 0o600))
 	waitGreeting(t, page)
+}
 
-	// make is what runs this test, and it has built the binary. The reader's second is a wait for the file.
-	asTested := strings.NewReplacer("make test", "", "make build", "", "bin/monoplane", "monoplane", "sleep 1", "until test -s index.html; do sleep 0.01; done")
-	var output string
-	for _, block := range codeBlocks(t, "README.md")[1:] {
-		if block.language == "sh" {
-			output += shell(t, isolatedEnv(p.home), asTested.Replace(block.text))
-		}
+// TestTheREADME starts from a clone, with no monoplane on the PATH.
+func TestTheREADME(t *testing.T) {
+	t.Parallel()
+	reader := freshMachine(t)
+	reader.follow(t, blocksUnder(t, installPage, "From source"))
+	// That one is what runs this test.
+	reader.follow(t, slices.DeleteFunc(codeBlocks(t, "README.md"), func(block codeBlock) bool { return block.text == "make test\n" }))
+	wantText(t, reader.printed, "condition met", "<h1>Hello from Monoplane</h1>", "<h1>Good morning</h1>")
+	if changed := reader.run(t, "git status --porcelain"); changed != "" {
+		t.Errorf("the clone is no longer clean:\n%s", changed)
 	}
-	wantText(t, output, "default/hello/style.css", "Hello from Monoplane", "patched", "deleted")
 	eventually(t, func() error {
-		if _, err := os.Stat(filepath.Dir(page)); !os.IsNotExist(err) {
+		if _, err := os.Stat(filepath.Join(reader.home, ".local", "share", "monoplane", "local", "default", "hello")); !os.IsNotExist(err) {
 			return os.ErrExist
 		}
 		return nil
