@@ -45,13 +45,3 @@ func inScratchFolder(run func(dir string) error) error {
 	defer os.RemoveAll(dir)
 	return run(dir)
 }
-
-// argumentsBetween is cobra.RangeArgs with a message that shows the usage.
-func argumentsBetween(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s", command.UseLine())
-		}
-		return nil
-	}
-}

@@ -28,7 +28,7 @@ func newXpkgExtract() *cobra.Command {
 		Short: "Write a package's manifests to a gzip file",
 		Example: `  monoplane xpkg extract registry.example.com/acme/platform:v1.0.0 -o platform.gz
   monoplane xpkg extract --from-xpkg platform.xpkg -o - | gunzip`,
-		Args: argumentsBetween(0, 1),
+		Args: arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return inScratchFolder(func(scratch string) error {
 				stream, err := e.read(command.Context(), strings.Join(args, ""), scratch)

@@ -24,7 +24,7 @@ func newXpkgInit() *cobra.Command {
 			strings.Join(scaffold.Templates(), "\n  "),
 		Example: `  monoplane xpkg init platform configuration-template -d platform
   monoplane xpkg init function-x https://git.example.com/acme/template.git --ref-name v2`,
-		Args: argumentsBetween(2, 2),
+		Args: arguments(2, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			project.Name, project.Template = args[0], args[1]
 			if err := project.Create(command.Context()); err != nil {

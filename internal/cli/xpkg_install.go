@@ -26,7 +26,7 @@ func newXpkgInstall() *cobra.Command {
 		Short:             "Install a package in the plane",
 		Long:              "Create the object that installs a package. " + xpkgTargetHelp,
 		Example:           "  monoplane xpkg install configuration registry.example.com/acme/platform:v1.0.0 --wait 2m",
-		Args:              argumentsBetween(2, 3),
+		Args:              arguments(2, 3),
 		ValidArgsFunction: completePackageKind,
 		RunE: func(command *cobra.Command, args []string) error {
 			if options.ManualActivation && wait > 0 {
@@ -70,7 +70,7 @@ func newXpkgUpdate() *cobra.Command {
 		Short:             "Move an installed package to another version",
 		Long:              "Set spec.package of an installed package. " + xpkgTargetHelp,
 		Example:           "  monoplane xpkg update configuration registry.example.com/acme/platform:v1.1.0",
-		Args:              argumentsBetween(2, 3),
+		Args:              arguments(2, 3),
 		ValidArgsFunction: completePackageKind,
 		RunE: func(command *cobra.Command, args []string) error {
 			target, err := xpkgTarget(plane, args)
