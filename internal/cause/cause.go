@@ -25,6 +25,10 @@ const (
 	FunctionFailed          Reason = "FunctionFailed"          // The Function, unless the Composition has no pipeline.
 	KindNotServed           Reason = "KindNotServed"           // The kind.
 	ResourceRefused         Reason = "ResourceRefused"         // The composite resource whose child cannot be applied.
+	ComposesItself          Reason = "ComposesItself"          // The Composition.
+	NestingLimit            Reason = "NestingLimit"            // The outermost composite resource.
+	Unsettled               Reason = "Unsettled"               // The composite resource whose output keeps changing.
+	Contested               Reason = "Contested"               // The child that another writer keeps changing.
 	ProviderConfigMissing   Reason = "ProviderConfigMissing"   // The config.
 	CredentialsMissing      Reason = "CredentialsMissing"      // The Secret, or else the config.
 	SecretMissing           Reason = "SecretMissing"           // The Secret that is absent, or lacks a key.

@@ -35,6 +35,9 @@ func (s *step) run(ctx context.Context, request *function.Request, sources Sourc
 		if err != nil {
 			return nil, fmt.Errorf("cannot run function %s: %w", s.FunctionRef.Name, err)
 		}
+		if err := checkReply(response); err != nil {
+			return nil, err
+		}
 		fatal := slices.ContainsFunc(response.Results, func(r function.Result) bool { return r.Severity == function.SeverityFatal })
 		if fatal || sameRequirements(response.Requirements, supplied) {
 			return response, nil

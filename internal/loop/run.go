@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/kube"
 )
 
 // finishTimeout bounds the writes that end a pass, which go ahead even if the loop is stopping.
@@ -82,7 +83,10 @@ func (p *Pass) finish(ctx context.Context, outcome error) error {
 
 	p.report(outcome)
 	err := p.SaveStatus(ctx)
-	if apierrors.IsInvalid(err) {
+	if kube.IsTooLarge(err) {
+		err = fmt.Errorf("cannot update the status of %s: %w", p.Ref(), kube.ErrTooLarge)
+	}
+	if apierrors.IsInvalid(err) || errors.Is(err, kube.ErrTooLarge) {
 		// The status that the reconciler made is refused, but the conditions can still say so.
 		outcome, p.Object = err, editable(p.stored)
 		p.report(outcome)

@@ -77,8 +77,14 @@ func advise(f Finding) (summary, next string) {
 		return it + " waits to be activated", "Activate it: " + kubectl("patch", f.About) + ` --type merge -p '{"spec":{"desiredState":"Active"}}'`
 	case DefinitionInvalid:
 		return it + " is not valid", "Correct it as the message says: " + edit
-	case Unsettled:
-		return it + " changes too often", "Look for two writers that undo each other: " + kubectl("get", f.About) + " -o yaml --show-managed-fields"
+	case cause.Unsettled:
+		return it + " or its children change without end", "Look for a value that differs each time that 'monoplane render' runs the Composition, or for two writers that undo each other: " + writers(f.About)
+	case cause.Contested:
+		return "Another writer fights over " + it, "Stop that writer, or take what it sets out of the Composition; to see who sets what: " + writers(f.About)
+	case cause.ComposesItself:
+		return it + " composes itself", "Compose another kind, or end the nesting by a field of the spec: " + edit
+	case cause.NestingLimit:
+		return "Too many composite resources are nested in " + it, "Nest less, or split it into several; to see the tree: " + command("monoplane trace", f.About)
 	case NotReconciled:
 		return "No controller has answered " + it + " yet", "Wait a moment; if this lasts, check that its provider is installed and runs: kubectl get providers"
 	case NotReady:
@@ -92,6 +98,10 @@ func advise(f Finding) (summary, next string) {
 // destroy gives the command that deletes something in use, with its price.
 func destroy(object cause.Object) string {
 	return "That can destroy what it manages, data included: " + kubectl("delete", object)
+}
+
+func writers(object cause.Object) string {
+	return kubectl("get", object) + " -o yaml --show-managed-fields"
 }
 
 func createSecret(secret cause.Object) string {

@@ -13,7 +13,6 @@ const (
 	PackageInactive   cause.Reason = "PackageInactive"
 	DefinitionInvalid cause.Reason = "DefinitionInvalid"
 	KindInactive      cause.Reason = "KindInactive"
-	Unsettled         cause.Reason = "Unsettled"
 
 	// These may pass with time.
 	NotReady      cause.Reason = "NotReady"

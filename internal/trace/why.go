@@ -193,7 +193,7 @@ func examineConditions(v *visit) []Finding {
 
 // judgedConditions says what it means for each not to be true.
 var judgedConditions = map[string]cause.Reason{
-	crossplane.TypeReady: NotReady, "Available": NotReady, crossplane.TypeResponsive: Unsettled,
+	crossplane.TypeReady: NotReady, "Available": NotReady, crossplane.TypeResponsive: cause.Unsettled,
 	"Established": DefinitionInvalid, "Offered": DefinitionInvalid, "ValidPipeline": DefinitionInvalid,
 	"Installed": PackageUnhealthy, "Healthy": PackageUnhealthy, "RevisionHealthy": PackageUnhealthy, "RuntimeHealthy": PackageUnhealthy,
 	"Resolved": PackageUnhealthy, "Succeeded": cause.Failed, "Scheduling": cause.Failed, "Watching": cause.Failed,

@@ -74,6 +74,8 @@ func TestWhatIsNotAPackage(t *testing.T) {
 		{configuration + "---\na: [", "package.yaml:"},
 		{configuration + crowd.String(), "more than 10000 objects"},
 		{metaOf("v1", "Provider", "a: "+strings.Repeat("[", 300)+strings.Repeat("]", 300)), "nested more than"},
+		{strings.Repeat("#", MaxStreamSize+1), "larger than 128 MiB"},
+		{metaOf("v1", "Configuration", "dependsOn: ["+strings.Repeat("{provider: a/b, version: v1},", MaxDependencies+1)+"]"), "more than 500 entries"},
 		{metaOf("v1", "Provider", "crossplane: {version: soon}"), "not a constraint"},
 		{depends("provider: a/b"), `dependsOn[0]: version ""`},
 		{depends("provider: a/b, version: 1.2"), "needs quotes"},

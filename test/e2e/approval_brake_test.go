@@ -97,6 +97,7 @@ func TestBrake(t *testing.T) {
 	p := startPlane(t)
 	for name, check := range map[string]func(approvalRig){
 		"replacements from an EnvironmentConfig": checkBrakeOnReplacements,
+		"a step's credentials":                   checkBrakeOnCredentials,
 		"nested composite resources":             checkBrakeOnNestedComposites,
 		"what it leaves alone":                   checkBrakeLeavesAlone,
 	} {
@@ -152,6 +153,24 @@ func checkBrakeOnReplacements(r approvalRig) {
 	r.waitFiles("x%d.b", "kept")
 	r.waitFiles("x%d", "(none)")
 	r.waitPhase(second, "Applied")
+}
+
+func checkBrakeOnCredentials(r approvalRig) {
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: plan}, stringData: {files: %q}}"
+	r.define("Shop")
+	r.put(fmt.Sprintf(secret, "some"))
+	r.put(fmt.Sprintf(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: NS}, spec: {compositeTypeRef: {apiVersion: NS.example.org/v1, kind: Shop}, pipeline: [
+  {step: template, functionRef: {name: function-go-templating}, credentials: [{name: plan, source: Secret, secretRef: {namespace: NS, name: plan}}],
+    input: {apiVersion: gotemplating.fn.crossplane.io/v1beta1, kind: GoTemplate, source: Inline, inline: {template: %q}}}, {step: ready, functionRef: {name: function-auto-ready}}]}}`,
+		`{{ if (getCredentialData . "plan").files }}`+approvalFileChild("{{ .observed.composite.resource.metadata.name }}")+"{{ end }}"))
+	xrs := r.instances("Shop", aboveTheBrake, "")
+	r.waitAll(xrs, "Ready", "True")
+	r.put(fmt.Sprintf(secret, ""))
+	name := r.pending("delete 12 resources")
+	wantText(r.t, r.run("approvals", name), "Secret "+r.ns+"/plan")
+	r.put(fmt.Sprintf(secret, "some"))
+	r.waitPhase(name, "Withdrawn")
+	r.waitFiles("x%d", "kept")
 }
 
 func checkBrakeOnNestedComposites(r approvalRig) {

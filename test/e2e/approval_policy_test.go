@@ -23,6 +23,7 @@ func TestApprovalPolicies(t *testing.T) {
 		"shown on the claim": checkApprovalShowsOnTheClaim,
 		"plan and apply":     checkPlanSaysWhatWaits,
 		"relabelled":         checkApprovalOfARelabelledResource,
+		"unsettled output":   checkUnsettledOutputAsksForFewApprovals,
 		"packaged kinds":     checkApprovalOfPackagedKinds,
 	} {
 		t.Run(name, func(t *testing.T) {

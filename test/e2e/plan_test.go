@@ -136,5 +136,5 @@ func TestPlanSaysWhatItCannotAskOrFinish(t *testing.T) {
 
 	_, output = p.planOf(t, plannedXRD(group, "Doll")+plannedXR(group, "Doll", "outer", "")+
 		plannedComposition(group, "Doll", "", "{name: inner, base: {apiVersion: "+group+"/v1, kind: Doll, spec: {}}}"), "-n", ns)
-	wantText(t, output, "never settles")
+	wantText(t, output, "composes itself")
 }

@@ -146,7 +146,7 @@ func (s notingSources) Credentials(ctx context.Context, namespace, name string) 
 // Resources implements compose.Sources. What is in the resource's own namespace or family is not shared.
 func (s notingSources) Resources(ctx context.Context, selector function.ResourceSelector) ([]function.Object, error) {
 	matches, err := s.Sources.Resources(ctx, selector)
-	if own := s.w.Object.GetNamespace(); err != nil || own != "" && selector.Namespace == own {
+	if err != nil {
 		return matches, err
 	}
 	read := approval.Input{Name: strings.TrimSpace(selector.Kind + " " + selector.MatchName)}
@@ -155,6 +155,10 @@ func (s notingSources) Resources(ctx context.Context, selector function.Resource
 			read.Version += inputOf(object).Version + ";"
 		}
 	}
-	s.w.shared[fmt.Sprint(selector)] = read
+	if own := s.w.Object.GetNamespace(); own != "" && selector.Namespace == own {
+		s.w.pacing.noteNearby(fmt.Sprint(selector), read.Version)
+	} else {
+		s.w.shared[fmt.Sprint(selector)] = read
+	}
 	return matches, nil
 }

@@ -4,12 +4,15 @@
 package composite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"reflect"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/cache"
 
 	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/compose"
@@ -59,7 +62,7 @@ func (c *Controller) Start(ctx context.Context, definition xrd.Definition) (stop
 
 // Spec returns the reconciler of one XRD's composite resources.
 func (c *Controller) Spec(definition xrd.Definition) loop.Spec {
-	r := &reconciler{Controller: c, definition: definition}
+	r := &reconciler{Controller: c, definition: definition, unrests: cache.NewExpiring()}
 	return loop.Spec{
 		Name: "composite/" + definition.Name, Kind: definition.Composite, FieldManager: fieldManager, Workers: workers,
 		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize, Gone: c.approvals.Gone,
@@ -71,6 +74,7 @@ type reconciler struct {
 	definition xrd.Definition
 	status     statusSchema
 	pending    pendingRevisions
+	unrests    *cache.Expiring // A UID to an *unrest.
 }
 
 // work is one pass over one composite resource.
@@ -83,6 +87,7 @@ type work struct {
 	// shared are the inputs that the pipeline has read, and that other composite resources may have too.
 	shared map[string]approval.Input
 	holds  *holds
+	pacing pacing
 }
 
 func (r *reconciler) newWork(pass *loop.Pass) *work {
@@ -111,7 +116,7 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	w.reportFunctions(ctx, outcome, nil)
 	w.reportOutcome(outcome)
 	w.reportHolds(observedOf(outcome))
-	return loop.WithReason(reasonCompose, markRefusal(outcome, err))
+	return loop.WithReason(reasonCompose, cmp.Or(markRefusal(outcome, err), r.reportUnrest(w)))
 }
 
 // composeWithStatus composes again after changing the status, through which one child's values reach another.
@@ -143,11 +148,14 @@ func (r *reconciler) composeUntilSettled(ctx context.Context, w *work, pipeline 
 		if pipeline.Legacy() {
 			outcome.PatchSelf(w.Object)
 		}
+		r.beginRound(w, outcome)
 		grants, err := r.holdBack(ctx, w, outcome)
 		if err != nil {
 			return nil, err
 		}
-		switch err := w.convergeWith(ctx, outcome, grants); {
+		err = w.convergeWith(ctx, outcome, grants)
+		r.endRound(w, outcome)
+		switch {
 		case loop.IsStale(err):
 			return nil, err
 		case !w.changed.Swap(false):
@@ -191,6 +199,9 @@ func (r *reconciler) compose(ctx context.Context, w *work, pipeline *compose.Pip
 		outcome, err := compose.Run(function.WithSlowly(ctx, w.Slowly), pipeline, input, sources)
 		if err != nil {
 			w.reportFunctions(ctx, outcome, err)
+			return nil, err
+		}
+		if err := w.limitNesting(ctx, outcome); err != nil {
 			return nil, err
 		}
 		if found, err := w.findStrays(ctx, outcome); err != nil || !found {

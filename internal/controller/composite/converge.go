@@ -187,6 +187,9 @@ func summarize(outcome *compose.Outcome, failures []error, pruned error) error {
 }
 
 func explain(err error, child compose.Child) string {
+	if kube.IsTooLarge(err) {
+		err = kube.ErrTooLarge
+	}
 	if child.Desired == nil || apierrors.IsInvalid(err) {
 		return err.Error()
 	}

@@ -80,6 +80,7 @@ func Composite(ctx context.Context, world *World, input Input) (*Output, error) 
 		return nil, fmt.Errorf("%s: Composition %s: %w", chosen.at, chosen.Name, err)
 	}
 	output.warnOfMissingNamespaces(world)
+	output.warnOfItself(chosen.Name)
 	return output, output.report(world, xr, pipeline.Legacy())
 }
 
@@ -88,6 +89,17 @@ func (o *Output) warnOfMissingNamespaces(world *World) {
 		if namespaced, _, _ := world.Kinds.Namespaced(child.GroupVersionKind()); namespaced && child.GetNamespace() == "" {
 			o.Warnings = append(o.Warnings, fmt.Sprintf("resource %q: %s is namespaced; on a plane, it or the %s needs a metadata.namespace",
 				compose.ResourceName(child), child.GetKind(), o.XR.GetKind()))
+		}
+	}
+}
+
+// warnOfItself stands in for the limits on nesting, since only one level is composed here.
+func (o *Output) warnOfItself(composition string) {
+	for _, child := range o.Applied() {
+		chosen, selector := compose.Machinery[string](child, "compositionRef", "name"), compose.Machinery[function.Object](child, "compositionSelector")
+		if (chosen == composition || chosen == "" && selector == nil) && compose.SameInput(o.XR, child) {
+			o.Warnings = append(o.Warnings, fmt.Sprintf("resource %q: it is of the same kind and spec as its composite resource; unless it gets another Composition, "+
+				"that composes itself without end, and a plane stops it", compose.ResourceName(child)))
 		}
 	}
 }

@@ -159,6 +159,12 @@ func TestTooManyFiles(t *testing.T) {
 	}
 }
 
+func TestTooLargeOnceUnpacked(t *testing.T) {
+	if err := (&meter{ctx: t.Context(), packed: MaxUnpackedSize, files: MaxUnpackedSize + 1}).check(); err == nil || !strings.Contains(err.Error(), "more than 8 GiB") {
+		t.Error(err)
+	}
+}
+
 func TestNothingLeavesTheRoot(t *testing.T) {
 	const path = `/?(a|b|\.\.|\.|\.wh\.a)(/(a|b|\.\.)){0,2}`
 	word := rapid.StringMatching(`(a|b)(/(a|b)){0,2}(/|=1|>` + path + `|#` + path + `| \|)`)
