@@ -76,6 +76,7 @@ type Client struct {
 	*connection
 	tracker *Tracker
 	manager string
+	share   *Share
 }
 
 // connection is what all copies of a Client share.
@@ -83,10 +84,10 @@ type connection struct {
 	lifetime  context.Context
 	close     context.CancelFunc
 	rest      rest.Interface
-	dynamic   dynamic.Interface
 	discovery *builtInKinds
 	events    record.EventBroadcaster
 	topics    topics
+	lines     lines
 	// draft is set if the stores are filled from another client, not by watches.
 	draft *Draft
 
@@ -115,9 +116,10 @@ func New(config *rest.Config) (*Client, error) {
 	events := record.NewBroadcaster(record.WithContext(lifetime))
 	events.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
 	return &Client{manager: "monoplane", connection: &connection{
-		lifetime: lifetime, close: cancel, rest: restClient, dynamic: dynamic.New(restClient), events: events,
+		lifetime: lifetime, close: cancel, rest: restClient, events: events,
 		discovery: &builtInKinds{rest: restClient},
 		topics:    topics{followers: map[topic]map[*Tracker]struct{}{}},
+		lines:     lines{byShare: map[Share]*line{}},
 		stores:    map[schema.GroupVersionKind]*store{},
 	}}, nil
 }
@@ -127,10 +129,10 @@ func (c *Client) Close() { c.close() }
 
 // As returns a client that writes under another field manager.
 func (c *Client) As(manager string) *Client {
-	return &Client{connection: c.connection, tracker: c.tracker, manager: manager}
+	return &Client{connection: c.connection, tracker: c.tracker, manager: manager, share: c.share}
 }
 
 // Untracked returns a client whose reads wake nobody.
 func (c *Client) Untracked() *Client {
-	return &Client{connection: c.connection, manager: c.manager}
+	return &Client{connection: c.connection, manager: c.manager, share: c.share}
 }

@@ -93,7 +93,7 @@ func (c *Client) ListLive(ctx context.Context, kind schema.GroupVersionKind, lab
 	if err != nil {
 		return nil, err
 	}
-	list, err := c.dynamic.Resource(mapping.Resource).List(ctx, metav1.ListOptions{LabelSelector: labelSelector, Limit: limit})
+	list, err := c.list(ctx, kind, mapping, metav1.ListOptions{LabelSelector: labelSelector, Limit: limit})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", mapping.Resource.GroupResource(), err)
 	}

@@ -18,12 +18,27 @@ type change struct {
 	ref     Ref
 	version uint64
 	gone    bool
+	// inBulk and crowd are those of a Waking.
+	inBulk, crowd bool
 }
+
+// crowdSize is how many trackers a change may wake before they count as a crowd.
+const crowdSize = 32
+
+// A Waking says why a tracker's work is to run again.
+type Waking struct {
+	Cause Ref
+	// InBulk says that bulk work made the change, and Crowd that the change woke many others too.
+	InBulk, Crowd bool
+}
+
+func (c change) waking() Waking { return Waking{Cause: c.ref, InBulk: c.inBulk, Crowd: c.crowd} }
 
 // topics knows which trackers follow what.
 type topics struct {
 	mu        sync.RWMutex
 	followers map[topic]map[*Tracker]struct{}
+	bulk      bulkWrites
 }
 
 func (t *topics) add(topic topic, tracker *Tracker) {
@@ -52,6 +67,7 @@ func (t *topics) publish(affected []topic, event change) {
 		}
 	}
 	t.mu.RUnlock()
+	event.inBulk, event.crowd = t.bulk.has(event.ref), len(trackers) > crowdSize
 	for _, tracker := range trackers {
 		tracker.notify(event)
 	}
@@ -73,7 +89,7 @@ func (t *topics) publishKind(kind schema.GroupVersionKind) {
 // A Tracker follows what one piece of repeated work has read. The work's own writes do not wake it.
 type Tracker struct {
 	client *Client
-	wake   func(cause Ref)
+	wake   func(Waking)
 
 	mu        sync.Mutex
 	following map[topic]bool // True if read since Begin.
@@ -84,6 +100,11 @@ type Tracker struct {
 
 // NewTracker returns a tracker that calls wake when something it follows changes. Wake must not block or use a Client.
 func (c *Client) NewTracker(wake func(cause Ref)) *Tracker {
+	return c.NewRankingTracker(func(waking Waking) { wake(waking.Cause) })
+}
+
+// NewRankingTracker is NewTracker for work that is more or less urgent by what woke it.
+func (c *Client) NewRankingTracker(wake func(Waking)) *Tracker {
 	return &Tracker{client: c, wake: wake, following: map[topic]bool{}}
 }
 
@@ -113,7 +134,7 @@ func (t *Tracker) End() {
 
 	for ref, event := range missed {
 		if own, found := seen[ref]; !found || !own.covers(event) {
-			t.wake(ref)
+			t.wake(event.waking())
 		}
 	}
 }
@@ -167,6 +188,6 @@ func (t *Tracker) notify(event change) {
 	}
 	t.mu.Unlock()
 	if !running {
-		t.wake(event.ref)
+		t.wake(event.waking())
 	}
 }

@@ -135,13 +135,13 @@ func (c *connection) startWatching(store *store) {
 }
 
 func (c *connection) reflector(store *store) *cache.Reflector {
-	resource, started := c.dynamic.Resource(store.mapping.Resource), time.Now()
+	started := time.Now()
 	var watches atomic.Int64
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// Never an older view than the last one, as "0" would allow.
 			options.ResourceVersion = ""
-			list, err := resource.List(ctx, options)
+			list, err := c.list(ctx, store.kind, store.mapping, options)
 			if err != nil && ctx.Err() == nil && (!apierrors.IsNotFound(err) || time.Since(started) > newKindGrace) {
 				store.startup.fail(err)
 			}
@@ -152,7 +152,7 @@ func (c *connection) reflector(store *store) *cache.Reflector {
 			if watches.Add(1) == 2 && store.mapping.crd != "" {
 				return nil, apierrors.NewResourceExpired("the kind's schema may have changed")
 			}
-			return resource.Watch(ctx, options)
+			return c.watch(ctx, store.mapping, options)
 		},
 	}
 	return cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/internal/jsontree"
 )
 
 // Create stores a new object.
@@ -80,6 +82,11 @@ func (c *Client) delete(ctx context.Context, object *unstructured.Unstructured, 
 	if err != nil {
 		return nil, err
 	}
+	end, err := c.beginWrite(ctx, store, ref)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	answer, err := decodeResult(c.request(http.MethodDelete, store.mapping, ref.Namespace).Name(ref.Name).Body(options).Do(ctx))
 	switch {
 	case err != nil && !isObjectNotFound(err) && !isOtherUID(err):
@@ -115,10 +122,17 @@ func (c *Client) write(ctx context.Context, verb string, ref Ref, content map[st
 	if ref.Name != "" {
 		c.tracker.follow(topic{kind: ref.Kind, key: store.keyOf(ref.Namespace, ref.Name)})
 	}
-	return c.send(ctx, store, shape(c.request(verb, store.mapping, ref.Namespace).Param("fieldManager", c.manager).Body(body)))
+	end, err := c.beginWrite(ctx, store, ref)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	// By default the server parses the body once more, for warnings that nobody here reads.
+	request := c.request(verb, store.mapping, ref.Namespace).Param("fieldManager", c.manager).Param("fieldValidation", metav1.FieldValidationIgnore)
+	return c.send(ctx, store, shape(request.Body(body)))
 }
 
-func (c *Client) request(verb string, mapping Mapping, namespace string) *rest.Request {
+func (c *connection) request(verb string, mapping Mapping, namespace string) *rest.Request {
 	return c.rest.Verb(verb).AbsPath(pathOf(mapping.Resource.GroupVersion())).
 		NamespaceIfScoped(namespace, mapping.Namespaced).Resource(mapping.Resource.Resource).
 		SetHeader("Accept", "application/json").SetHeader("Content-Type", "application/json")
@@ -157,11 +171,11 @@ func decodeResult(result rest.Result) (*unstructured.Unstructured, error) {
 		return nil, err
 	}
 	body, _ := result.Raw()
-	object := &unstructured.Unstructured{}
-	if err := json.Unmarshal(body, &object.Object); err != nil {
+	content, err := jsontree.Unmarshal(body)
+	if err != nil {
 		return nil, fmt.Errorf("cannot decode the API server's answer: %w", err)
 	}
-	return object, nil
+	return &unstructured.Unstructured{Object: content}, nil
 }
 
 // IsGone reports whether the API server removes an object in this state at once.

@@ -16,9 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
+	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -26,13 +25,6 @@ const (
 	defaultWorkers    = 8
 	defaultMaxBackoff = time.Minute
 	firstBackoff      = 100 * time.Millisecond
-)
-
-// What a user has just done goes before the work that follows from it, and that before timers and restarts.
-const (
-	priorityRoutine = iota
-	priorityDependency
-	priorityEdit
 )
 
 // A Spec describes a loop.
@@ -67,8 +59,7 @@ type Loop struct {
 	spec    Spec
 	client  *kube.Client
 	log     *slog.Logger
-	queue   priorityqueue.PriorityQueue[types.NamespacedName]
-	workers chan struct{}
+	queue   *queue
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
@@ -84,17 +75,14 @@ func Start(ctx context.Context, client *kube.Client, log *slog.Logger, spec Spec
 	ctx, cancel := context.WithCancel(ctx)
 	l := &Loop{
 		spec: spec, client: client, log: log.With("controller", spec.Name), cancel: cancel,
-		workers:  make(chan struct{}, cmp.Or(spec.Workers, defaultWorkers)),
 		subjects: map[types.NamespacedName]*subject{},
-		queue: priorityqueue.New(spec.Name, func(options *priorityqueue.Opts[types.NamespacedName]) {
-			options.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](
-				firstBackoff, cmp.Or(spec.MaxBackoff, defaultMaxBackoff))
-		}),
 	}
+	l.queue = newQueue(spec.Name, cmp.Or(spec.Workers, defaultWorkers), func(j *job) { l.process(ctx, j) })
 	startMetrics(spec.Name)
-	context.AfterFunc(ctx, l.queue.ShutDown)
-	l.running.Go(func() { client.Listen(ctx, spec.Kind, l.objectChanged) })
-	l.running.Go(func() { l.dispatch(ctx) })
+	l.running.Go(func() {
+		client.Listen(ctx, spec.Kind, l.objectChanged)
+		l.queue.close()
+	})
 	return l
 }
 
@@ -112,40 +100,32 @@ func (l *Loop) Stop() {
 
 // Wake runs a pass for an object soon, for a change that the API server knows nothing of.
 func (l *Loop) Wake(namespace, name string) {
-	l.enqueue(types.NamespacedName{Namespace: namespace, Name: name}, priorityDependency, 0)
+	l.queue.add(types.NamespacedName{Namespace: namespace, Name: name}, laneDependency)
 }
 
-// objectChanged only has to introduce an object: from its first pass on, its tracker follows it.
+// objectChanged only has to bring an object to its first pass: from then on, its tracker follows it.
 func (l *Loop) objectChanged(before, after *unstructured.Unstructured) {
-	if before != nil {
+	if after == nil {
 		return
 	}
-	priority := priorityRoutine
-	if _, handled := after.Object["status"]; !handled {
-		priority = priorityEdit
+	key := types.NamespacedName{Namespace: after.GetNamespace(), Name: after.GetName()}
+	lane := laneEdit
+	if l.client.IsWritingInBulk(l.refOf(key)) || before == nil && isHandled(after) {
+		lane = laneBulk
 	}
-	l.enqueue(types.NamespacedName{Namespace: after.GetNamespace(), Name: after.GetName()}, priority, 0)
+	if before != nil {
+		l.queue.hasten(key, lane)
+		return
+	}
+	tenant := key.Namespace
+	if tenant == "" {
+		tenant = after.GetLabels()[crossplane.LabelClaimNamespace]
+	}
+	l.queue.introduce(key, tenant, lane)
 }
 
-func (l *Loop) enqueue(key types.NamespacedName, priority int, after time.Duration) {
-	l.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, key)
-}
-
-func (l *Loop) dispatch(ctx context.Context) {
-	for {
-		key, priority, shutdown := l.queue.GetWithPriority()
-		if shutdown {
-			return
-		}
-		select {
-		case l.workers <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
-		l.running.Go(func() {
-			defer func() { <-l.workers }()
-			defer l.queue.Done(key)
-			l.process(ctx, key, priority)
-		})
-	}
+// isHandled reports whether nothing shows that an object has changed since a pass last saw it.
+func isHandled(object *unstructured.Unstructured) bool {
+	observed := crossplane.ConditionOf(object.Object, crossplane.TypeSynced).ObservedGeneration
+	return object.Object["status"] != nil && object.GetDeletionTimestamp() == nil && (observed == 0 || observed == object.GetGeneration())
 }

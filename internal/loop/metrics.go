@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -30,7 +31,38 @@ var (
 		Name: "monoplane_reconcile_throttled_total",
 		Help: "Reconciles put off because their object changes too often, by controller.",
 	}, []string{"controller"})
+
+	// These have the names and labels that Kubernetes' controllers give them.
+	queueDepth = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
+		Name: "workqueue_depth",
+		Help: "Objects that wait for a controller, by priority.",
+	}, []string{"name", "controller", "priority"})
+
+	queueAdds = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "workqueue_adds_total",
+		Help: "Times that an object began to wait for a controller.",
+	}, []string{"name", "controller"})
+
+	queueSeconds = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "workqueue_queue_duration_seconds",
+		Help:    "Time that an object waits for a controller.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
+	}, []string{"name", "controller"})
 )
+
+type queueMetrics struct {
+	depth  [laneCount]prometheus.Gauge
+	adds   prometheus.Counter
+	waited prometheus.Observer
+}
+
+func newQueueMetrics(controller string) queueMetrics {
+	m := queueMetrics{adds: queueAdds.WithLabelValues(controller, controller), waited: queueSeconds.WithLabelValues(controller, controller)}
+	for lane := range m.depth {
+		m.depth[lane] = queueDepth.WithLabelValues(controller, controller, strconv.Itoa(lane))
+	}
+	return m
+}
 
 // startMetrics exports zeroes, so that a controller with nothing to do can be told from one that is not running.
 func startMetrics(controller string) {

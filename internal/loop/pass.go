@@ -26,6 +26,7 @@ type Pass struct {
 
 	loop       *Loop
 	subject    *subject
+	job        *job // Nil in a rehearsal.
 	stored     *unstructured.Unstructured
 	conditions []crossplane.Condition
 	notices    map[notice]bool
@@ -121,9 +122,10 @@ func (p *Pass) After(delay time.Duration) {
 	}
 }
 
-// Poll is After with a tenth of jitter, so that objects made together are not polled together for ever.
+// Poll asks for a pass a little early, so that it has begun when the interval is up. The time varies, so that objects
+// made together are not polled together for ever.
 func (p *Pass) Poll(interval time.Duration) {
-	p.After(time.Duration(float64(interval) * (0.9 + 0.2*rand.Float64())))
+	p.After(time.Duration(float64(interval) * (0.85 + 0.1*rand.Float64())))
 }
 
 // PollInterval returns the interval that the object's annotation asks for, or else the fallback.
@@ -142,11 +144,10 @@ func (p *Pass) PollInterval(fallback time.Duration) time.Duration {
 }
 
 // Slowly runs work that mostly waits, such as a call to an external system, without holding one of the loop's workers.
-func (p *Pass) Slowly(work func()) {
-	<-p.loop.workers
-	defer func() { p.loop.workers <- struct{}{} }()
-	work()
-}
+func (p *Pass) Slowly(work func()) { p.job.slowly(work) }
+
+// InBulk reports whether the pass is one of a crowd, such as after a start or a change to a Composition, and can wait.
+func (p *Pass) InBulk() bool { return p.job != nil && p.job.lane == laneBulk }
 
 // Throttled reports whether the object has lately been woken more often than it is allowed to run.
 // If so, another pass follows once it has calmed down.

@@ -16,8 +16,7 @@ func Rehearse(ctx context.Context, client *kube.Client, log *slog.Logger, spec S
 	if spec.FieldManager != "" {
 		client = client.As(spec.FieldManager)
 	}
-	l := &Loop{spec: spec, client: client, log: log.With("controller", spec.Name), workers: make(chan struct{}, 1)}
-	l.workers <- struct{}{}
+	l := &Loop{spec: spec, client: client, log: log.With("controller", spec.Name)}
 	pass := newPass(l, &subject{}, client, object)
 	err = pass.run(ctx)
 	return pass.again, err

@@ -1,13 +1,13 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -26,6 +26,8 @@ type subject struct {
 	tracker   *kube.Tracker
 	limiter   *rate.Limiter
 	delayedAt time.Time
+	// backoff is the wait after the last pass, if that failed.
+	backoff time.Duration
 	// notices are those of the last pass, and nil before the first.
 	notices map[notice]bool
 }
@@ -37,13 +39,7 @@ func (l *Loop) subject(key types.NamespacedName) *subject {
 		self := l.refOf(key)
 		l.subjects[key] = &subject{
 			limiter: rate.NewLimiter(passesPerSecond, passBurst),
-			tracker: l.client.NewTracker(func(cause kube.Ref) {
-				if cause == self {
-					l.enqueue(key, priorityEdit, 0)
-				} else {
-					l.enqueue(key, priorityDependency, 0)
-				}
-			}),
+			tracker: l.client.NewRankingTracker(func(waking kube.Waking) { l.queue.add(key, laneOf(waking, self)) }),
 		}
 	}
 	return l.subjects[key]
@@ -53,55 +49,79 @@ func (l *Loop) refOf(key types.NamespacedName) kube.Ref {
 	return kube.Ref{Kind: l.spec.Kind, Namespace: key.Namespace, Name: key.Name}
 }
 
+func laneOf(waking kube.Waking, self kube.Ref) lane {
+	switch {
+	case waking.Cause == self && !waking.InBulk:
+		return laneEdit
+	case waking.InBulk || waking.Crowd:
+		return laneBulk
+	}
+	return laneDependency
+}
+
 // process runs one pass, and decides when the next is due.
-func (l *Loop) process(ctx context.Context, key types.NamespacedName, priority int) {
-	subject := l.subject(key)
+func (l *Loop) process(ctx context.Context, j *job) {
+	if ctx.Err() != nil {
+		return
+	}
+	key, subject := j.key, l.subject(j.key)
 	if !subject.limiter.Allow() {
 		subject.delayedAt = time.Now()
 		throttled.WithLabelValues(l.spec.Name).Inc()
-		l.enqueue(key, priorityRoutine, time.Second/passesPerSecond)
+		l.queue.addAfter(key, min(j.lane, laneRoutine), time.Second/passesPerSecond)
 		return
 	}
 
-	client := subject.tracker.Begin()
+	client := subject.tracker.Begin().For(kube.Share{Tenant: j.tenant, Bulk: j.lane == laneBulk})
 	stored, err := client.Get(ctx, l.refOf(key))
 	if stored == nil && (err == nil || kube.IsNotServed(err)) {
 		subject.tracker.End()
-		l.forget(key, subject)
+		l.forget(j, subject)
 		return
 	}
 	var again time.Duration
+	retry := min(j.lane, laneDependency)
 	if err == nil {
 		started := time.Now()
 		pass := newPass(l, subject, client, stored)
+		pass.job = j
 		err = pass.run(ctx)
 		again = pass.again
 		recordPass(l.spec.Name, time.Since(started), err)
 		if kube.IsGone(pass.stored) {
 			// The pass removed the last finalizer, and its own writes wake nothing.
-			l.enqueue(key, priorityRoutine, 0)
+			l.queue.add(key, min(j.lane, laneRoutine))
+		} else if err != nil && pass.overtaken(ctx) {
+			retry = laneEdit
 		}
 	}
 	subject.tracker.End()
 
 	if err == nil || errors.As(err, new(waitingError)) {
-		l.queue.Forget(key)
+		subject.backoff = 0
 	} else {
 		l.log.Debug("reconcile failed", "object", l.refOf(key).String(), "error", err)
-		l.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: new(min(priority, priorityDependency))}, key)
+		subject.backoff = min(max(2*subject.backoff, firstBackoff), cmp.Or(l.spec.MaxBackoff, defaultMaxBackoff))
+		l.queue.addAfter(key, retry, subject.backoff)
 	}
 	if again > 0 {
-		l.enqueue(key, priorityRoutine, again)
+		l.queue.addAfter(key, laneRoutine, again)
 	}
 }
 
-func (l *Loop) forget(key types.NamespacedName, subject *subject) {
+// overtaken reports whether the object was edited during the pass. If the pass has read that edit, it is not woken by it.
+func (p *Pass) overtaken(ctx context.Context) bool {
+	current, _ := p.Client.Get(ctx, p.Ref()) // In doubt, it only waits longer.
+	return current != nil && current.GetResourceVersion() != p.stored.GetResourceVersion()
+}
+
+func (l *Loop) forget(j *job, subject *subject) {
 	subject.tracker.Stop()
-	l.queue.Forget(key)
+	j.gone = true
 	l.mu.Lock()
-	delete(l.subjects, key)
+	delete(l.subjects, j.key)
 	l.mu.Unlock()
 	if l.spec.Gone != nil {
-		l.spec.Gone(l.refOf(key))
+		l.spec.Gone(l.refOf(j.key))
 	}
 }
