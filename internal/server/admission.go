@@ -87,7 +87,11 @@ func newRequest(write kubeadmission.Attributes, objects kubeadmission.ObjectInte
 		if object == nil {
 			return nil, nil
 		}
-		versioned, err := kubeadmission.ConvertToGVK(object.DeepCopyObject(), write.GetKind(), objects)
+		object = object.DeepCopyObject()
+		if metadata, err := meta.Accessor(object); err == nil {
+			metadata.SetManagedFields(nil) // No review reads them, and converting them costs more than all the rest.
+		}
+		versioned, err := kubeadmission.ConvertToGVK(object, write.GetKind(), objects)
 		if err != nil {
 			return nil, err
 		}
