@@ -14,6 +14,7 @@ import (
 func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready func(url string) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	paceCollector()
 	c := newControlPlane(options)
 	started := make(chan error, 1)
 	go func() { started <- c.start(ctx) }()
