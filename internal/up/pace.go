@@ -10,7 +10,7 @@ import (
 
 const (
 	// collectionInterval is how seldom a busy plane would like to collect garbage.
-	collectionInterval = 2 * time.Second
+	collectionInterval = 10 * time.Second
 	// Garbage may grow to so many times the live heap, but to no more than maxHeadroom for the sake of that interval.
 	maxGarbage  = 3
 	maxHeadroom = 512 << 20
