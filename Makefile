@@ -22,7 +22,7 @@ release:
 	.tools/goreleaser/bin/goreleaser release --clean
 
 test:
-	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
+	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap chromium cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:
