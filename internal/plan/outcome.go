@@ -17,6 +17,7 @@ import (
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/managed"
+	"github.com/monoplane/monoplane/internal/mask"
 )
 
 // Notes on changes, and warnings.
@@ -98,7 +99,7 @@ func (r *run) outcome(ctx context.Context) *outcome {
 	findings := r.findings(ctx)
 	masks, everywhere := r.masks(findings)
 	for _, message := range r.errors {
-		message.Text = everywhere.hide(message.Text)
+		message.Text = everywhere.Hide(message.Text)
 		o.errors = append(o.errors, message)
 	}
 	o.warnings = r.warnings
@@ -119,7 +120,7 @@ func (r *run) outcome(ctx context.Context) *outcome {
 		}
 		// A claim only repeats what fails below it.
 		if text, isError := remarkOn(f, foreseen); text != "" && (r.roleOf(f.ref) != roleClaim || !failing[f.ref]) {
-			o.remarks = append(o.remarks, remark{about: own, text: hidden.hide(text), isError: isError})
+			o.remarks = append(o.remarks, remark{about: own, text: hidden.Hide(text), isError: isError})
 		}
 	}
 	o.warnings = append(o.warnings, waiting.warnings()...)
@@ -127,11 +128,11 @@ func (r *run) outcome(ctx context.Context) *outcome {
 }
 
 // locate returns the addresses of a lineage, and notes what they stand for.
-func (r *run) locate(o *outcome, lineage []*unstructured.Unstructured, hidden *mask) []address {
+func (r *run) locate(o *outcome, lineage []*unstructured.Unstructured, hidden *mask.Mask) []address {
 	line := make([]address, len(lineage))
 	for i, object := range lineage {
 		ref, named := kube.RefOf(object), objectOf(object)
-		named.Name = hidden.hideName(named.Name)
+		named.Name = hidden.HideName(named.Name)
 		line[i] = address(ref.Kind.Group + " " + ref.String())
 		if e := r.ledger[ref.Unversioned()]; e != nil && e.before != nil {
 			named.UID = string(e.before.GetUID())
@@ -160,7 +161,7 @@ func objectOf(object *unstructured.Unstructured) api.Object {
 	return named
 }
 
-func describe(f finding, foreseen managed.Foreseen, packaged bool, hidden *mask) api.Change {
+func describe(f finding, foreseen managed.Foreseen, packaged bool, hidden *mask.Mask) api.Change {
 	change, e := api.Change{Action: api.None}, f.entry
 	switch {
 	case e.after == nil || e.after.GetDeletionTimestamp() != nil && e.after != e.before:
@@ -169,21 +170,21 @@ func describe(f finding, foreseen managed.Foreseen, packaged bool, hidden *mask)
 			change.Notes = append(change.Notes, noteInUse)
 		}
 		if ready := crossplane.ConditionOf(f.object().Object, crossplane.TypeReady); e.after != nil && ready.Message != "" {
-			change.Notes = append(change.Notes, hidden.hide(ready.Message))
+			change.Notes = append(change.Notes, hidden.Hide(ready.Message))
 		}
 	case e.before == nil:
-		change.Action, change.Fields = api.Create, hidden.fields(e.fields())
+		change.Action, change.Fields = api.Create, hidden.Fields(e.fields())
 	case e.before.GetUID() != e.after.GetUID():
-		change.Action, change.Fields = api.Replace, hidden.fields(e.fields())
+		change.Action, change.Fields = api.Replace, hidden.Fields(e.fields())
 	default:
-		if change.Fields = hidden.fields(e.fields()); len(change.Fields) > 0 {
+		if change.Fields = hidden.Fields(e.fields()); len(change.Fields) > 0 {
 			change.Action = api.Update
 		}
 	}
 	if foreseen.Action != "" {
-		change.External = &api.External{Action: foreseen.Action, Waits: hidden.hide(foreseen.Waits), Fields: hidden.fields(externalFields(foreseen))}
+		change.External = &api.External{Action: foreseen.Action, Waits: hidden.Hide(foreseen.Waits), Fields: hidden.Fields(externalFields(foreseen))}
 		if !external.IsGuessed(foreseen.Identity) {
-			change.External.Identity = hidden.hideName(foreseen.Identity)
+			change.External.Identity = hidden.HideName(foreseen.Identity)
 		}
 	}
 	if foreseen.Unsure && foreseen.Action != api.Create {

@@ -1,4 +1,7 @@
-package plan
+// Package mask keeps the values of Secrets out of what people are shown: plans, approvals and the dashboard.
+//
+// A Mask learns the Secrets that may have gone into some objects, and then hides them in whatever form they appear.
+package mask
 
 import (
 	"cmp"
@@ -26,48 +29,33 @@ const (
 	shortestSecret = 4
 	// shortestPiece is how much of a secret, or of an encoding of it, gives it away.
 	shortestPiece = 12
-	hiddenText    = "(sensitive)"
 )
+
+// Hidden stands in the place of a secret.
+const Hidden = "(sensitive)"
 
 // publicDetails are the keys of a connection Secret that say where a resource is. Its spec and status do too.
 var publicDetails = []string{"endpoint", "host", "address", "port", "username", "database"}
 
 var base64Run = regexp.MustCompile(`[A-Za-z0-9+/_-]{6,}`)
 
-// A mask knows the secrets that may have gone into the objects below one root. It holds no others, or a tenant
+// A Mask knows the secrets that may have gone into the objects below one root. It holds no others, or a tenant
 // could test guesses at other tenants' secrets by what is hidden.
-type mask struct {
+type Mask struct {
 	// forms are in lower case.
 	forms  map[string]bool
 	pieces map[string]bool
 	seen   map[*unstructured.Unstructured]bool
-	shared *mask
+	shared *Mask
 }
 
-func newMask(shared *mask) *mask {
-	return &mask{forms: map[string]bool{}, pieces: map[string]bool{}, seen: map[*unstructured.Unstructured]bool{}, shared: shared}
+// New returns a mask that also hides what another does. That one may be nil.
+func New(shared *Mask) *Mask {
+	return &Mask{forms: map[string]bool{}, pieces: map[string]bool{}, seen: map[*unstructured.Unstructured]bool{}, shared: shared}
 }
 
-// masks returns the mask of each root, and that of the Secrets among the manifests, which all the others include.
-func (r *run) masks(findings []finding) (byRoot map[kube.Ref]*mask, given *mask) {
-	byRoot, given = map[kube.Ref]*mask{}, newMask(nil)
-	for _, f := range findings {
-		if byRoot[f.root()] == nil {
-			byRoot[f.root()] = newMask(given)
-		}
-		m := byRoot[f.root()]
-		m.learn(f.subject.secrets...)
-		if r.given[f.ref] {
-			m = given
-		}
-		if f.ref.Kind.GroupKind() == kube.SecretKind.GroupKind() {
-			m.learn(f.entry.before, f.entry.after)
-		}
-	}
-	return byRoot, given
-}
-
-func (m *mask) learn(secrets ...*unstructured.Unstructured) {
+// Learn adds the values of Secrets, any of which may be nil.
+func (m *Mask) Learn(secrets ...*unstructured.Unstructured) {
 	for _, secret := range secrets {
 		if secret == nil || m.seen[secret] || strings.HasPrefix(function.Field[string](secret.Object, "type"), "monoplane.dev/") {
 			continue
@@ -83,7 +71,7 @@ func (m *mask) learn(secrets ...*unstructured.Unstructured) {
 
 // add takes a value as a function might write it. The pieces of one that is a single word are secret too,
 // but not those of a document or an address, which repeat what is public.
-func (m *mask) add(value string, inPieces bool) {
+func (m *Mask) add(value string, inPieces bool) {
 	if value == "" || external.IsGuessed(value) {
 		return
 	}
@@ -104,9 +92,9 @@ func (m *mask) add(value string, inPieces bool) {
 	}
 }
 
-func (m *mask) empty() bool { return m == nil || len(m.forms) == 0 && m.shared.empty() }
+func (m *Mask) empty() bool { return m == nil || len(m.forms) == 0 && m.shared.empty() }
 
-func (m *mask) holdsPlainly(lower string) bool {
+func (m *Mask) holdsPlainly(lower string) bool {
 	if m == nil {
 		return false
 	}
@@ -124,7 +112,7 @@ func (m *mask) holdsPlainly(lower string) bool {
 }
 
 // holdsText also looks inside base64, as in a header with a user and a password, to a depth.
-func (m *mask) holdsText(text string, depth int) bool {
+func (m *Mask) holdsText(text string, depth int) bool {
 	if m.holdsPlainly(strings.ToLower(text)) {
 		return true
 	}
@@ -139,7 +127,7 @@ func (m *mask) holdsText(text string, depth int) bool {
 	})
 }
 
-func (m *mask) holds(value any) bool {
+func (m *Mask) holds(value any) bool {
 	switch value := value.(type) {
 	case string:
 		return m.holdsText(value, 2)
@@ -157,11 +145,11 @@ func (m *mask) holds(value any) bool {
 	return false
 }
 
-// fields hides both values if either is secret, since the other is most likely the one before or after it.
-func (m *mask) fields(fields []api.Field) []api.Field {
+// Fields hides both values if either is secret, since the other is most likely the one before or after it.
+func (m *Mask) Fields(fields []api.Field) []api.Field {
 	for i := range fields {
 		field := &fields[i]
-		if field.Path = m.hideName(field.Path); external.IsGuessed(field.To) {
+		if field.Path = m.HideName(field.Path); external.IsGuessed(field.To) {
 			field.To, field.Unknown = nil, true
 		}
 		if field.Sensitive || !m.empty() && (m.holds(field.From) || m.holds(field.To)) {
@@ -171,28 +159,28 @@ func (m *mask) fields(fields []api.Field) []api.Field {
 	return fields
 }
 
-// hideName is hide for a name or a path. A short secret may well be a word that it has anyway.
-func (m *mask) hideName(text string) string { return m.without(text, shortestPiece) }
+// HideName is Hide for a name or a path. A short secret may well be a word that it has anyway.
+func (m *Mask) HideName(text string) string { return m.without(text, shortestPiece) }
 
-// hide takes the secrets and the made-up values out of a message.
-func (m *mask) hide(text string) string {
+// Hide takes the secrets and the made-up values out of a message.
+func (m *Mask) Hide(text string) string {
 	text = m.without(text, shortestSecret)
 	if m.empty() {
 		return text
 	}
 	return base64Run.ReplaceAllStringFunc(text, func(word string) string {
 		if m.holds(word) {
-			return hiddenText
+			return Hidden
 		}
 		return word
 	})
 }
 
-func (m *mask) without(text string, shortest int) string {
+func (m *Mask) without(text string, shortest int) string {
 	for text = external.HideGuesses(text); !m.empty(); m = m.shared {
 		for _, form := range slices.SortedFunc(maps.Keys(m.forms), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 			if len(form) >= shortest && strings.Contains(strings.ToLower(text), form) {
-				text = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(form, "\uFFFD"))).ReplaceAllLiteralString(text, hiddenText)
+				text = regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(form, "\uFFFD"))).ReplaceAllLiteralString(text, Hidden)
 			}
 		}
 	}
