@@ -51,6 +51,9 @@ func Connect(config *rest.Config) (*Client, error) {
 	return c, err
 }
 
+// Rediscover forgets which kinds are served.
+func (c *Client) Rediscover() { c.served.Reset() }
+
 // Kinds implements Source.
 func (c *Client) Kinds(spelling string) ([]Kind, error) {
 	versioned, plain := schema.ParseResourceArg(strings.ToLower(spelling))

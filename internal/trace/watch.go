@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 )
 
 const (
@@ -14,6 +15,8 @@ const (
 	settle = 200 * time.Millisecond
 	// poll is the pace for what cannot be watched: kinds that are not served, or that the caller may only get.
 	poll = 2 * time.Second
+	// mostByName is how many objects of a shelf get a watch each. A watch of all of it begins with every object.
+	mostByName = 16
 )
 
 // Watch calls look, and again whenever anything that it has read through the client may have changed, until look is
@@ -22,7 +25,7 @@ func (c *Client) Watch(ctx context.Context, look func() (done bool, err error)) 
 	ctx, cancel := context.WithCancel(ctx)
 	w := &watcher{changed: make(chan struct{}, 1), read: map[shelf]map[string]bool{}}
 	var following sync.WaitGroup
-	w.start = func(place shelf) { following.Go(func() { c.follow(ctx, w, place) }) }
+	w.start = func(place shelf, name string) { following.Go(func() { c.follow(ctx, w, place, name) }) }
 	c.watcher = w
 	defer func() { cancel(); following.Wait(); c.watcher = nil }()
 	for {
@@ -31,7 +34,7 @@ func (c *Client) Watch(ctx context.Context, look func() (done bool, err error)) 
 		}
 		var retry <-chan time.Time
 		if w.unserved.Swap(false) {
-			c.served.Reset()
+			c.Rediscover()
 			retry = time.After(poll)
 		}
 		select {
@@ -45,9 +48,14 @@ func (c *Client) Watch(ctx context.Context, look func() (done bool, err error)) 
 }
 
 // follow starts each watch with the objects that exist, so that a change between a read and the watch is not missed.
-func (c *Client) follow(ctx context.Context, w *watcher, place shelf) {
+// An empty name stands for the whole shelf.
+func (c *Client) follow(ctx context.Context, w *watcher, place shelf, name string) {
+	var options metav1.ListOptions
+	if name != "" {
+		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()
+	}
 	for {
-		if events, err := c.names.Resource(place.resource).Namespace(place.namespace).Watch(ctx, metav1.ListOptions{}); err == nil {
+		if events, err := c.names.Resource(place.resource).Namespace(place.namespace).Watch(ctx, options); err == nil {
 			w.wake() // For what was deleted before the watch began.
 			for event := range events.ResultChan() {
 				if object, is := event.Object.(metav1.Object); is && w.hasRead(place, object.GetName()) {
@@ -67,7 +75,7 @@ func (c *Client) follow(ctx context.Context, w *watcher, place shelf) {
 
 // A watcher remembers what has been read. A nil one does not.
 type watcher struct {
-	start    func(shelf)
+	start    func(place shelf, name string)
 	changed  chan struct{}
 	unserved atomic.Bool
 
@@ -84,7 +92,13 @@ func (w *watcher) note(place shelf, name string) {
 	defer w.mu.Unlock()
 	if w.read[place] == nil {
 		w.read[place] = map[string]bool{}
-		w.start(place)
+	}
+	switch read := w.read[place]; {
+	case read[name] || read[""] || len(read) > mostByName: // It is watched already.
+	case len(read) == mostByName:
+		w.start(place, "")
+	default:
+		w.start(place, name)
 	}
 	w.read[place][name] = true
 }

@@ -55,13 +55,17 @@ func (d *Desk) List(ctx context.Context, namespace string, finished bool) ([]*ap
 		if err != nil {
 			return nil, err
 		}
-		within := namespace == "" || a.Spec.Namespace == namespace || slices.ContainsFunc(a.Spec.Changes, func(c api.Change) bool { return c.Object.Namespace == namespace })
-		if a.ManagedFields = nil; within && (finished || a.Open()) {
+		if a.ManagedFields = nil; Concerns(a, namespace) && (finished || a.Open()) {
 			found = append(found, a)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *api.Approval) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	return found, nil
+}
+
+// Concerns reports whether an Approval has a change in a namespace. An empty one means any.
+func Concerns(a *api.Approval, namespace string) bool {
+	return namespace == "" || a.Spec.Namespace == namespace || slices.ContainsFunc(a.Spec.Changes, func(c api.Change) bool { return c.Object.Namespace == namespace })
 }
 
 // Get returns Approvals by name. A name may start as kubectl prints it.
