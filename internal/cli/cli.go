@@ -32,7 +32,7 @@ func Main(args []string) int {
 	root.AddCommand(newXpkg())
 	root.AddCommand(newApprovals(), newApprove(), newReject())
 	root.AddCommand(newPlan(), newApply())
-	root.AddCommand(newWhy(), newTrace())
+	root.AddCommand(newWhy(), newTrace(), newUI())
 	root.AddCommand(newImport())
 	root.AddCommand(newInit(), newSchema())
 	root.AddCommand(offlineCommands()...)

@@ -35,6 +35,7 @@ type upCommand struct {
 	dataDir string
 	files   []string
 	example exampleFlag
+	ui      bool
 }
 
 func newUp() *cobra.Command {
@@ -57,6 +58,7 @@ func newUp() *cobra.Command {
 	flags.IntVar(&u.options.Port, "port", 7443, "the port to listen on; 0 for any free one")
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
 	addStorageFlags(flags, &u.options)
+	flags.BoolVar(&u.ui, "ui", false, "also serve the dashboard, as the administrator, and open it in a browser")
 	return command
 }
 
@@ -68,7 +70,13 @@ func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err e
 		return err
 	}
 	u.options.Manifests = u.example.before(u.options.Manifests)
-	return up.Run(ctx, u.options, stopSignals(), func(url string) error { return u.announce(out, url) })
+	return up.Run(ctx, u.options, stopSignals(), func(url string) error {
+		if err := u.announce(out, url); err != nil || !u.ui {
+			return err
+		}
+		_, err := dashboardOf(u.options.Dir).start(ctx, out) // It lasts as long as the process.
+		return err
+	})
 }
 
 func stopSignals() <-chan os.Signal {
