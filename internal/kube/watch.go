@@ -17,8 +17,11 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// newKindGrace is how long a kind may answer "not found" after its CRD says that it is established.
-const newKindGrace = 5 * time.Second
+const (
+	// newKindGrace is how long a kind may answer "not found" or "forbidden" after its CRD says that it is established.
+	newKindGrace = 5 * time.Second
+	rightsPause  = 200 * time.Millisecond
+)
 
 // startup is the outcome of a store's first list. Readers wait for it, since a cold cache must not read as empty.
 type startup struct {
@@ -142,6 +145,11 @@ func (c *connection) reflector(store *store) *cache.Reflector {
 			// Never an older view than the last one, as "0" would allow.
 			options.ResourceVersion = ""
 			list, err := c.list(ctx, store.kind, store.mapping, options)
+			// In a cluster, the role for a new kind follows the kind. That is nothing to warn of.
+			for apierrors.IsForbidden(err) && store.mapping.crd != "" && time.Since(started) < newKindGrace {
+				time.Sleep(rightsPause)
+				list, err = c.list(ctx, store.kind, store.mapping, options)
+			}
 			if err != nil && ctx.Err() == nil && (!apierrors.IsNotFound(err) || time.Since(started) > newKindGrace) {
 				store.startup.fail(err)
 			}

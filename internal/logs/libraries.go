@@ -20,6 +20,7 @@ var routine = []string{
 	"http: Handler timeout",
 	"the server could not find the requested resource",
 	"the object has been modified",
+	`"crossplane-leader-election-core" already exists`,
 	"Unable to sync caches", // This and the next two: a new kind cut short the wait for the one before.
 	"waiting for dependency graph builder sync",
 	"waiting for quota monitor sync",
