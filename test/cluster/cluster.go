@@ -57,13 +57,15 @@ type Cluster struct {
 	*kubelet
 
 	dir, port string
+	plugins   []string
 	authority *pki.Authority
 	undo      []func()
 }
 
 // Start returns once Pods can run. The folder's path must be short enough for a socket in it.
-func Start(dir string, programs Programs) (*Cluster, error) {
-	c := &Cluster{dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+// Plugins are admission plugins to enable beside the default ones.
+func Start(dir string, programs Programs, plugins ...string) (*Cluster, error) {
+	c := &Cluster{dir: dir, plugins: plugins, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	if err := c.start(programs); err != nil {
 		c.Stop()
 		log, _ := os.ReadFile(c.path("kube-apiserver.log"))
@@ -171,7 +173,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, program, database string, 
 	exited, err := c.run(program, "--etcd-servers="+database, "--authorization-mode=RBAC",
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--secure-port="+c.port,
 		"--service-cluster-ip-range=10.96.0.0/20", "--egress-selector-config-file="+c.path("egress.yaml"),
-		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--client-ca-file="+pki.CertificateFile(c.dir),
+		"--enable-admission-plugins="+strings.Join(c.plugins, ","), "--client-ca-file="+pki.CertificateFile(c.dir),
 		"--tls-cert-file="+pki.ServingFile(c.dir), "--tls-private-key-file="+pki.ServingFile(c.dir),
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file="+c.path("tokens.key"), "--service-account-signing-key-file="+c.path("tokens.key"),

@@ -53,10 +53,11 @@ func clusterPlane(t testing.TB) *testPlane {
 	return sharedCluster
 }
 
-// startCluster returns a cluster for this test alone, without Monoplane.
+// startCluster returns a cluster for this test alone, without Monoplane. It checks the rights over owners, as OpenShift does.
+// The shared one does not, since that check refuses a new kind as an owner for up to 30 seconds.
 func startCluster(t testing.TB) *testCluster {
 	t.Helper()
-	c := newCluster(t)
+	c := newCluster(t, "OwnerReferencesPermissionEnforcement")
 	t.Cleanup(c.Stop)
 	c.showLogsOnFailure(t)
 	return c
@@ -71,11 +72,11 @@ func clusterPrograms(t testing.TB) cluster.Programs {
 	return cluster.Programs{APIServer: program(t, "kube-apiserver"), ControllerManager: program(t, "kube-controller-manager"), Bubblewrap: program(t, "bwrap")}
 }
 
-func newCluster(t testing.TB) *testCluster {
+func newCluster(t testing.TB, plugins ...string) *testCluster {
 	t.Helper()
 	dir, err := os.MkdirTemp(scratch, "cluster-")
 	noError(t, err)
-	started, err := cluster.Start(dir, clusterPrograms(t))
+	started, err := cluster.Start(dir, clusterPrograms(t), plugins...)
 	noError(t, err)
 	started.Provide(testImage, binary)
 	client, err := newTestClient(started.Kubeconfig, dir)
