@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -173,15 +175,25 @@ func TestABurstOfChangesIsThrottled(t *testing.T) {
 	a := newApps(t, sharedPlane(t), part("a", "", `{type: ToCompositeFieldPath, fromFieldPath: data.count, toFieldPath: status.zone}`))
 	xr := a.readyApp(t, "shop", "")
 	child := a.part(t, "a")
-	// How many changes it takes depends on how many of them a busy plane sees at once.
-	count := 0
-	for deadline := time.Now().Add(patience); conditionOf(a.get(t, xr), "Responsive").Reason != "WatchCircuitOpen"; count++ {
-		if time.Now().After(deadline) {
-			t.Fatalf("%d changes were not throttled", count)
-		}
-		a.patch(t, child, fmt.Sprintf(`{data: {count: "%d"}}`, count))
+	// Several write, and what they write causes no write, so that it is a storm on a busy machine too.
+	storm, calm := context.WithCancel(t.Context())
+	var writers sync.WaitGroup
+	stop := func() { calm(); writers.Wait() }
+	defer stop()
+	for writer := range 8 {
+		writers.Go(func() {
+			for count := 0; storm.Err() == nil; count++ {
+				if _, err := a.tryPatch(t, child, fmt.Sprintf(`{data: {noise: "%d-%d"}}`, writer, count)); err != nil && !apierrors.IsConflict(err) {
+					t.Error(err)
+					return
+				}
+			}
+		})
 	}
-	a.waitField(t, xr, fmt.Sprint(count-1), "status", "zone")
+	a.waitCondition(t, xr, "Responsive", "False", "WatchCircuitOpen")
+	stop()
+	a.patch(t, child, `{data: {count: last}}`)
+	a.waitField(t, xr, "last", "status", "zone")
 	a.waitCondition(t, xr, "Responsive", "True", "WatchCircuitClosed")
 }
 
