@@ -38,7 +38,11 @@ func TestTheREADME(t *testing.T) {
 	reader := freshMachine(t)
 	reader.follow(t, blocksUnder(t, installPage, "From source"))
 	// That one is what runs this test.
-	reader.follow(t, slices.DeleteFunc(codeBlocks(t, "README.md"), func(block codeBlock) bool { return block.text == "make test\n" }))
+	blocks := slices.DeleteFunc(codeBlocks(t, "README.md"), func(block codeBlock) bool { return block.text == "make test\n" })
+	cleanUp := len(blocks) - 1
+	reader.follow(t, blocks[:cleanUp])
+	waitForDashboard(t, reader.servers.String).sent(t, "resources", `"name":"hello"`)
+	reader.follow(t, blocks[cleanUp:])
 	wantText(t, reader.printed, "condition met", "<h1>Hello from Monoplane</h1>", "<h1>Good morning</h1>")
 	if changed := reader.run(t, "git status --porcelain"); changed != "" {
 		t.Errorf("the clone is no longer clean:\n%s", changed)
