@@ -54,7 +54,7 @@ linters:
             - {pkg: github.com/monoplane/monoplane/internal/controller, desc: controllers call down and are not called}
             - {pkg: github.com/monoplane/monoplane/internal/admission, desc: admission calls down and is not called}
         pure:
-          files: ["**/internal/{cause,compose,editorschema,external,function,manifest,solve,tfstate,xrd}/**"]
+          files: ["**/internal/{cause,compose,editorschema,external,function,manifest,progress,solve,tfstate,xrd}/**"]
           deny:
             - {pkg: k8s.io/client-go, desc: the lowest layer has no Kubernetes client}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the lowest layer has no Kubernetes client}

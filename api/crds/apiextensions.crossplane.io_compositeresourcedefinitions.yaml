@@ -523,6 +523,8 @@ spec:
               message: claimNames is immutable once set
               rule: '!has(oldSelf.claimNames) || has(self.claimNames)'
           status:
+            default:
+              observedGeneration: -1
             description: Whether the kind is served.
             properties:
               conditions:
@@ -590,6 +592,11 @@ spec:
                     - kind
                     type: object
                 type: object
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -1106,6 +1113,8 @@ spec:
               message: claimNames is immutable once set
               rule: '!has(oldSelf.claimNames) || has(self.claimNames)'
           status:
+            default:
+              observedGeneration: -1
             description: Whether the kind is served.
             properties:
               conditions:
@@ -1173,6 +1182,11 @@ spec:
                     - kind
                     type: object
                 type: object
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

@@ -279,6 +279,8 @@ spec:
               rule: '!has(self.mode) || self.mode != ''Resources'' || has(self.resources)
                 && size(self.resources) > 0'
           status:
+            default:
+              observedGeneration: -1
             description: Whether the pipeline can run.
             properties:
               conditions:
@@ -316,6 +318,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -571,6 +578,8 @@ spec:
               rule: '!has(self.mode) || self.mode != ''Resources'' || has(self.resources)
                 && size(self.resources) > 0'
           status:
+            default:
+              observedGeneration: -1
             description: Whether the pipeline can run.
             properties:
               conditions:
@@ -608,6 +617,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

@@ -63,6 +63,8 @@ spec:
             - activate
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: Which kinds matched.
             properties:
               activated:
@@ -105,6 +107,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

@@ -116,6 +116,8 @@ spec:
             - versions
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: Whether the kind is served.
             properties:
               conditions:
@@ -153,6 +155,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

@@ -153,6 +153,8 @@ spec:
             - actions
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: Whether the policy is in force.
             properties:
               conditions:
@@ -191,6 +193,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

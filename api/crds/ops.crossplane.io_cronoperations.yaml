@@ -285,6 +285,8 @@ spec:
             - schedule
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What has run.
             properties:
               conditions:
@@ -334,6 +336,11 @@ spec:
                 description: When an Operation last succeeded.
                 format: date-time
                 type: string
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               runningOperationRefs:
                 description: The Operations that have not finished.
                 items:

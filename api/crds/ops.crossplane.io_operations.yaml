@@ -213,6 +213,8 @@ spec:
             - pipeline
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: How it went.
             properties:
               appliedResourceRefs:
@@ -286,6 +288,11 @@ spec:
                 description: When the next attempt is due, after one that failed.
                 format: date-time
                 type: string
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               pipeline:
                 description: What the steps of the last attempt gave as output.
                 items:

@@ -117,6 +117,8 @@ spec:
             - message: spec.package is required, as in registry.example.org/team/platform:v1.0.0
               rule: has(self.__package__) && size(self.__package__) > 0
           status:
+            default:
+              observedGeneration: -1
             description: What is installed, and whether it is well.
             properties:
               activeRevision:
@@ -182,6 +184,11 @@ spec:
                 description: The name of the revision that spec.package stands for,
                   if the package was pulled.
                 type: string
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               resolvedPackage:
                 description: The reference that was pulled, if one was.
                 type: string

@@ -149,6 +149,8 @@ spec:
                 type: boolean
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What answers for the Function, and whether it is well.
             properties:
               activeRevision:
@@ -220,6 +222,11 @@ spec:
               endpoint:
                 description: Where the running function is called.
                 type: string
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               resolvedPackage:
                 description: The reference that was pulled, if one was.
                 type: string
@@ -366,6 +373,8 @@ spec:
                 type: boolean
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What answers for the Function, and whether it is well.
             properties:
               activeRevision:
@@ -437,6 +446,11 @@ spec:
               endpoint:
                 description: Where the running function is called.
                 type: string
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               resolvedPackage:
                 description: The reference that was pulled, if one was.
                 type: string

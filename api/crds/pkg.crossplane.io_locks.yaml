@@ -116,6 +116,8 @@ spec:
               type: object
             type: array
           status:
+            default:
+              observedGeneration: -1
             description: Whether every package has what it needs.
             properties:
               conditions:
@@ -153,6 +155,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         type: object
     served: true

@@ -153,6 +153,8 @@ spec:
             - revision
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the image holds, and whether it is well.
             properties:
               appliedImageConfigRefs:
@@ -271,6 +273,11 @@ spec:
                   - name
                   type: object
                 type: array
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
               resolvedImage:
                 description: The reference that is pulled, after an ImageConfig's
                   rewrite.

@@ -97,6 +97,8 @@ spec:
             - source
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What is installed, and whether it is well.
             properties:
               activeKinds:
@@ -144,6 +146,11 @@ spec:
                 type: string
               kinds:
                 description: How many kinds of managed resource the provider has.
+                format: int64
+                type: integer
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
                 format: int64
                 type: integer
               platform:

@@ -162,6 +162,8 @@ spec:
             - message: say what uses the resource in by, or why it must stay in reason
               rule: has(self.by) || has(self.reason)
           status:
+            default:
+              observedGeneration: -1
             description: Whether the protection is in place.
             properties:
               conditions:
@@ -199,6 +201,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: The metadata.generation that this status describes. It
+                  is -1 until the controller has reported.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

@@ -9,6 +9,18 @@ const (
 	TypeResponsive = "Responsive"
 )
 
+// Types of condition that kstatus reads. An object has them only while they are true.
+const (
+	TypeReconciling = "Reconciling"
+	TypeStalled     = "Stalled"
+)
+
+// FieldObservedGeneration is the field of a status that says which metadata.generation it describes.
+const FieldObservedGeneration = "observedGeneration"
+
+// NeverObserved is its value until a controller has reported. Without one, kstatus takes a new object to be done.
+const NeverObserved int64 = -1
+
 // Reasons for the Ready condition.
 const (
 	ReasonAvailable   = "Available"

@@ -16,7 +16,7 @@ import (
 )
 
 // machineryStatus are the fields of the status that are not a Composition's to write.
-var machineryStatus = []string{"conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt"}
+var machineryStatus = []string{"conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt", crossplane.FieldObservedGeneration}
 
 // reservedConditions are not for functions to set.
 var reservedConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeResponsive, "Healthy", "UpToDate", cause.TypeBlocked}
@@ -79,6 +79,10 @@ func (o *Outcome) WantedConditions() []function.Condition {
 
 // CustomCondition returns a function's condition as it is stored, unless it is not for functions to set.
 func CustomCondition(wanted function.Condition) (condition crossplane.Condition, allowed bool) {
+	// A function may raise these two. Whether they are lowered is the plane's to say.
+	if (wanted.Type == crossplane.TypeReconciling || wanted.Type == crossplane.TypeStalled) && wanted.Status != function.ConditionTrue {
+		return condition, false
+	}
 	return crossplane.Condition{
 		Type: wanted.Type, Status: metav1.ConditionStatus(cmp.Or(wanted.Status, function.ConditionUnknown)),
 		Reason: wanted.Reason, Message: wanted.Message,

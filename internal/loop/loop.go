@@ -19,6 +19,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/progress"
 )
 
 const (
@@ -79,6 +80,7 @@ func Start(ctx context.Context, client *kube.Client, log *slog.Logger, spec Spec
 	}
 	l.queue = newQueue(spec.Name, cmp.Or(spec.Workers, defaultWorkers), func(j *job) { l.process(ctx, j) })
 	startMetrics(spec.Name)
+	l.running.Go(func() { l.takeCensus(ctx) })
 	l.running.Go(func() {
 		client.Listen(ctx, spec.Kind, l.objectChanged)
 		l.queue.close()
@@ -127,5 +129,5 @@ func (l *Loop) objectChanged(before, after *unstructured.Unstructured) {
 // isHandled reports whether nothing shows that an object has changed since a pass last saw it.
 func isHandled(object *unstructured.Unstructured) bool {
 	observed := crossplane.ConditionOf(object.Object, crossplane.TypeSynced).ObservedGeneration
-	return object.Object["status"] != nil && object.GetDeletionTimestamp() == nil && (observed == 0 || observed == object.GetGeneration())
+	return !progress.IsNew(object) && object.GetDeletionTimestamp() == nil && (observed == 0 || observed == object.GetGeneration())
 }

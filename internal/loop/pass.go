@@ -33,6 +33,7 @@ type Pass struct {
 	again      time.Duration
 	wrote      bool
 	undecided  bool
+	verdict    verdict
 }
 
 func newPass(loop *Loop, subject *subject, client *kube.Client, stored *unstructured.Unstructured) *Pass {
@@ -93,6 +94,7 @@ func (p *Pass) Refresh(written *unstructured.Unstructured) {
 // SaveStatus stores the status now, if it changed. It is for showing progress before something slow.
 func (p *Pass) SaveStatus(ctx context.Context) error {
 	p.writeConditions()
+	p.writeProgress()
 	if sameContent(p.Object.Object["status"], p.stored.Object["status"]) {
 		return nil
 	}

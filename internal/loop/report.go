@@ -60,24 +60,28 @@ func (p *Pass) Status() map[string]any {
 // writeConditions comes after any Save, since that may have raised the generation.
 func (p *Pass) writeConditions() {
 	for _, condition := range p.conditions {
-		fields := map[string]any{
-			"type": condition.Type, "status": string(condition.Status), "reason": condition.Reason,
-			"observedGeneration": p.stored.GetGeneration(), "lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
-		}
-		if condition.Message != "" {
-			fields["message"] = condition.Message
-		}
-		items, _ := p.Status()["conditions"].([]any)
-		i := slices.IndexFunc(items, isOfType(condition.Type))
-		if i < 0 {
-			p.Status()["conditions"] = append(items, fields)
-			continue
-		}
-		if old, _ := items[i].(map[string]any); old["status"] == fields["status"] && old["lastTransitionTime"] != nil {
-			fields["lastTransitionTime"] = old["lastTransitionTime"]
-		}
-		items[i] = fields
+		p.writeCondition(condition)
 	}
+}
+
+func (p *Pass) writeCondition(condition crossplane.Condition) {
+	fields := map[string]any{
+		"type": condition.Type, "status": string(condition.Status), "reason": condition.Reason,
+		"observedGeneration": p.stored.GetGeneration(), "lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
+	}
+	if condition.Message != "" {
+		fields["message"] = condition.Message
+	}
+	items, _ := p.Status()["conditions"].([]any)
+	i := slices.IndexFunc(items, isOfType(condition.Type))
+	if i < 0 {
+		p.Status()["conditions"] = append(items, fields)
+		return
+	}
+	if old, _ := items[i].(map[string]any); old["status"] == fields["status"] && old["lastTransitionTime"] != nil {
+		fields["lastTransitionTime"] = old["lastTransitionTime"]
+	}
+	items[i] = fields
 }
 
 func isOfType(conditionType string) func(any) bool {

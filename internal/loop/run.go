@@ -100,6 +100,7 @@ func (p *Pass) finish(ctx context.Context, outcome error) error {
 }
 
 func (p *Pass) report(outcome error) {
+	p.verdict.final, p.verdict.outcome = true, outcome
 	if outcome != nil {
 		p.Warn(reasonOf(outcome), outcome.Error())
 	}

@@ -2,6 +2,7 @@ package xrd
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	"github.com/monoplane/monoplane/api/crossplane"
 )
 
 // The categories that kubectl get accepts in place of a kind.
@@ -124,6 +126,11 @@ func rootSchema(user *extv1.JSONSchemaProps, r role) *extv1.JSONSchemaProps {
 	if preserve := user.Properties["spec"].XPreserveUnknownFields; preserve != nil && *preserve {
 		spec.XPreserveUnknownFields = preserve
 	}
+	status := section(user.Properties["status"], r.status)
+	// The API server refuses a CRD whose default breaks one of its own rules.
+	if len(status.Required)+len(status.OneOf)+len(status.XValidations) == 0 {
+		status.Default = &extv1.JSON{Raw: fmt.Appendf(nil, `{%q:%d}`, crossplane.FieldObservedGeneration, crossplane.NeverObserved)}
+	}
 	return &extv1.JSONSchemaProps{
 		Type:         "object",
 		Description:  user.Description,
@@ -134,7 +141,7 @@ func rootSchema(user *extv1.JSONSchemaProps, r role) *extv1.JSONSchemaProps {
 			"kind":       {Type: "string"},
 			"metadata":   {Type: "object", Properties: properties{"name": {Type: "string", MaxLength: &nameLength}}},
 			"spec":       spec,
-			"status":     section(user.Properties["status"], r.status),
+			"status":     status,
 		},
 	}
 }

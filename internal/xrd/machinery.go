@@ -103,6 +103,7 @@ func statusFields() properties {
 	conditions.XListMapKeys = []string{"type"}
 	return properties{
 		"conditions":             conditions,
+		"observedGeneration":     {Type: "integer", Format: "int64", Description: "The metadata.generation that this status describes. It is -1 until the controller has reported."},
 		"lastHandledReconcileAt": {Type: "string", Description: "The last value of the annotation crossplane.io/reconcile-requested-at that was acted on."},
 	}
 }

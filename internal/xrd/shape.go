@@ -9,6 +9,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/monoplane/monoplane/api/crossplane"
 )
 
 // A Shape is a kind's schema, in the form that the API server prunes and defaults objects by.
@@ -27,6 +29,13 @@ func NewShape(openAPI map[string]any) (*Shape, error) {
 	structural, err := schema.NewStructural(&internal)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schema: %w", err)
+	}
+	// The status that stands for "not seen yet" has no place in what is rendered or planned.
+	if status, found := structural.Properties["status"]; found {
+		if fields, _ := status.Default.Object.(map[string]any); fields[crossplane.FieldObservedGeneration] != nil {
+			status.Default.Object = nil
+			structural.Properties["status"] = status
+		}
 	}
 	return &Shape{structural: structural}, nil
 }

@@ -62,6 +62,7 @@ type CompositeResourceDefinition struct {
 	// The kind to serve.
 	Spec CompositeResourceDefinitionSpec `json:"spec"`
 	// Whether the kind is served.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status CompositeResourceDefinitionStatus `json:"status,omitempty"`
 }
 

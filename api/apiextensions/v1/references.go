@@ -39,4 +39,6 @@ type ConditionedStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []crossplane.Condition `json:"conditions,omitempty"`
+	// The metadata.generation that this status describes. It is -1 until the controller has reported.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }

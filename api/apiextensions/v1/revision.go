@@ -35,6 +35,7 @@ type CompositionRevision struct {
 	// The Composition's spec at the time, and the revision's number.
 	Spec CompositionRevisionSpec `json:"spec"`
 	// Whether the pipeline can run.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ConditionedStatus `json:"status,omitempty"`
 }
 

@@ -57,6 +57,7 @@ type ManagedResourceDefinition struct {
 	// The kind, and whether to serve it.
 	Spec ManagedResourceDefinitionSpec `json:"spec"`
 	// Whether the kind is served.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.ConditionedStatus `json:"status,omitempty"`
 }
 
@@ -114,6 +115,7 @@ type ManagedResourceActivationPolicy struct {
 	// Which kinds to activate.
 	Spec ManagedResourceActivationPolicySpec `json:"spec"`
 	// Which kinds matched.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ManagedResourceActivationPolicyStatus `json:"status,omitempty"`
 }
 

@@ -20,5 +20,6 @@ type CompositionRevision struct {
 	// The Composition's spec at the time, and the revision's number.
 	Spec v1.CompositionRevisionSpec `json:"spec"`
 	// Whether the pipeline can run.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.ConditionedStatus `json:"status,omitempty"`
 }

@@ -22,5 +22,6 @@ type Usage struct {
 	// What is protected, and why.
 	Spec protection.UsageSpec `json:"spec"`
 	// Whether the protection is in place.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.ConditionedStatus `json:"status,omitempty"`
 }

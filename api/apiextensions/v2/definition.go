@@ -32,6 +32,7 @@ type CompositeResourceDefinition struct {
 	// The kind to serve.
 	Spec CompositeResourceDefinitionSpec `json:"spec"`
 	// Whether the kind is served.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.CompositeResourceDefinitionStatus `json:"status,omitempty"`
 }
 

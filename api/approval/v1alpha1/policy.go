@@ -57,6 +57,7 @@ type ApprovalPolicy struct {
 	// Which changes wait. A resource must match each of kinds, namespaces and selector that is set.
 	Spec ApprovalPolicySpec `json:"spec"`
 	// Whether the policy is in force.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ApprovalPolicyStatus `json:"status,omitempty"`
 }
 
@@ -100,4 +101,6 @@ type ApprovalPolicyStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []crossplane.Condition `json:"conditions,omitempty"`
+	// The metadata.generation that this status describes. It is -1 until the controller has reported.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }

@@ -22,6 +22,7 @@ type CronOperation struct {
 	// When to run what.
 	Spec CronOperationSpec `json:"spec"`
 	// What has run.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SeriesStatus `json:"status,omitempty"`
 }
 

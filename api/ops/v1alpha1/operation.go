@@ -27,6 +27,7 @@ type Operation struct {
 	// What to run.
 	Spec OperationSpec `json:"spec"`
 	// How it went.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status OperationStatus `json:"status,omitempty"`
 }
 

@@ -42,6 +42,7 @@ type WatchOperation struct {
 	// What to watch, and what to run.
 	Spec WatchOperationSpec `json:"spec"`
 	// What has run.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status WatchOperationStatus `json:"status,omitempty"`
 }
 

@@ -17,6 +17,7 @@ type Configuration struct {
 	// Which package to install.
 	Spec ConfigurationSpec `json:"spec"`
 	// What is installed, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PackageStatus `json:"status,omitempty"`
 }
 

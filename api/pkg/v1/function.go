@@ -28,6 +28,7 @@ type Function struct {
 	// The package. A Function with the annotation monoplane.dev/endpoint needs none.
 	Spec FunctionSpec `json:"spec,omitempty"`
 	// What answers for the Function, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status FunctionStatus `json:"status,omitempty"`
 }
 

@@ -18,6 +18,7 @@ type Provider struct {
 	// Which package to install, and how to run it.
 	Spec ProviderSpec `json:"spec"`
 	// What is installed, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ProviderStatus `json:"status,omitempty"`
 }
 

@@ -61,6 +61,7 @@ type ConfigurationRevision struct {
 	// Which image this is, and whether it is in use.
 	Spec RevisionSpec `json:"spec"`
 	// What the image holds, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RevisionStatus `json:"status,omitempty"`
 }
 
@@ -81,6 +82,7 @@ type ProviderRevision struct {
 	// Which image this is, and whether it is in use.
 	Spec RuntimeRevisionSpec `json:"spec"`
 	// What the image holds, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RuntimeRevisionStatus `json:"status,omitempty"`
 }
 
@@ -102,6 +104,7 @@ type FunctionRevision struct {
 	// Which image this is, and whether it is in use.
 	Spec RuntimeRevisionSpec `json:"spec"`
 	// What the image holds, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status FunctionRevisionStatus `json:"status,omitempty"`
 }
 

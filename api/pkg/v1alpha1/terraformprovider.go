@@ -42,6 +42,7 @@ type TerraformProvider struct {
 	// Which provider to install, and which of its kinds to serve.
 	Spec TerraformProviderSpec `json:"spec"`
 	// What is installed, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status TerraformProviderStatus `json:"status,omitempty"`
 }
 

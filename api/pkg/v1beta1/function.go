@@ -23,6 +23,7 @@ type Function struct {
 	// The package. A Function with the annotation monoplane.dev/endpoint needs none.
 	Spec v1.FunctionSpec `json:"spec,omitempty"`
 	// What answers for the Function, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.FunctionStatus `json:"status,omitempty"`
 }
 
@@ -43,5 +44,6 @@ type FunctionRevision struct {
 	// Which image this is, and whether it is in use.
 	Spec v1.RuntimeRevisionSpec `json:"spec"`
 	// What the image holds, and whether it is well.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.FunctionRevisionStatus `json:"status,omitempty"`
 }

@@ -29,6 +29,7 @@ type Lock struct {
 	// One entry a repository.
 	Packages []LockPackage `json:"packages,omitempty"`
 	// Whether every package has what it needs.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status apiextensions.ConditionedStatus `json:"status,omitempty"`
 }
 

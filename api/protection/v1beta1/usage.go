@@ -42,6 +42,7 @@ type Usage struct {
 	// What is protected, and why.
 	Spec UsageSpec `json:"spec"`
 	// Whether the protection is in place.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.ConditionedStatus `json:"status,omitempty"`
 }
 
@@ -59,6 +60,7 @@ type ClusterUsage struct {
 	// What is protected, and why.
 	Spec UsageSpec `json:"spec"`
 	// Whether the protection is in place.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status v1.ConditionedStatus `json:"status,omitempty"`
 }
 

@@ -16,7 +16,10 @@ import (
 )
 
 // ownStatusFields describe the object that has them. The rest of a claim's status is its XR's.
-var ownStatusFields = []string{"conditions", "connectionDetails", "lastHandledReconcileAt"}
+var ownStatusFields = []string{"conditions", "connectionDetails", "lastHandledReconcileAt", crossplane.FieldObservedGeneration}
+
+// ownConditions are worked out for the claim, and never copied.
+var ownConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeReconciling, crossplane.TypeStalled}
 
 // mirrorStatus copies the XR's status, and those of its conditions that are meant for the claim.
 func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
@@ -35,6 +38,7 @@ func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 	}
 
 	passCauseUp(pass, xr)
+	pass.MadeOf(xr)
 
 	status := pass.Status()
 	maps.DeleteFunc(status, func(field string, _ any) bool { return !slices.Contains(ownStatusFields, field) })
@@ -47,7 +51,7 @@ func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 
 func claimConditionTypes(object *unstructured.Unstructured) []string {
 	types, _, _ := unstructured.NestedStringSlice(object.Object, "status", "claimConditionTypes")
-	return slices.DeleteFunc(types, func(name string) bool { return name == crossplane.TypeReady || name == crossplane.TypeSynced })
+	return slices.DeleteFunc(types, func(name string) bool { return slices.Contains(ownConditions, name) })
 }
 
 func passCauseUp(pass *loop.Pass, xr *unstructured.Unstructured) {

@@ -62,6 +62,9 @@ func (w *work) converge(ctx context.Context, outcome *compose.Outcome) error {
 	}
 
 	failures := inParallel(len(outcome.Children), func(i int) error { return w.settle(ctx, &outcome.Children[i]) })
+	if slices.ContainsFunc(failures, isMalformed) {
+		w.Stall()
+	}
 	// As with a refused resource, what was dropped may be what the failed one was meant to be.
 	failed := slices.ContainsFunc(failures, func(err error) bool { return err != nil })
 	pruned := w.prune(ctx, outcome, !failed)

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
@@ -36,6 +38,7 @@ func (w *work) reportOutcome(outcome *compose.Outcome) {
 		}
 	}
 	w.passCauseUp(children)
+	w.MadeOf(children...)
 }
 
 func (w *work) passCauseUp(children []*unstructured.Unstructured) {
@@ -57,6 +60,12 @@ func markRefusal(outcome *compose.Outcome, err error) error {
 	return cause.Fallback(cause.ResourceRefused, cause.Object{}, err)
 }
 
+// isMalformed reports whether the API server refused a child for its content. An apply with a field that the schema
+// lacks gets an internal error, which only its text tells from the others.
+func isMalformed(err error) bool {
+	return apierrors.IsInvalid(err) || err != nil && strings.Contains(err.Error(), "failed to create typed patch object")
+}
+
 // reportFunctions passes on the steps' results and conditions, up to the failure if there was one.
 func (w *work) reportFunctions(ctx context.Context, outcome *compose.Outcome, failure error) {
 	for _, result := range outcome.Results {
@@ -72,6 +81,7 @@ func (w *work) reportFunctions(ctx context.Context, outcome *compose.Outcome, fa
 	}
 
 	if _, fatal := errors.AsType[*compose.FatalError](failure); fatal {
+		w.Stall()
 		for _, stored := range crossplane.ConditionsOf(w.Object.Object) {
 			w.setCustomCondition(function.Condition{Type: stored.Type, Reason: "FatalError", Message: "A step failed before this condition was set"})
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
+	"github.com/monoplane/monoplane/internal/progress"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
@@ -124,7 +125,7 @@ func (r *reconciler) runControllers(pass *loop.Pass, x *v1.CompositeResourceDefi
 		apiVersion, name := xrd.StoredKind(kind.crd).ToAPIVersionAndKind()
 		running[kind.statusField] = map[string]any{"apiVersion": apiVersion, "kind": name}
 	}
-	if _, reported := pass.Object.Object["status"]; reported || len(running) > 0 {
+	if !progress.IsNew(pass.Object) || len(running) > 0 {
 		pass.Status()["controllers"] = running
 	}
 	return nil

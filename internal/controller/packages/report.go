@@ -41,6 +41,9 @@ func (w *work) refuse(cause error, active *revision) error {
 
 func (w *work) report(current, active *revision, doubt string) {
 	kind := w.Ref().Kind.Kind
+	if crossplane.ConditionOf(current.object.Object, crossplane.TypeStalled).IsTrue() {
+		w.MadeOf(current.object)
+	}
 	if current.Status.Digest == "" {
 		if trouble := current.trouble(kind); trouble != "" {
 			if active == current {

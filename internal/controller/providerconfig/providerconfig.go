@@ -83,6 +83,7 @@ func (r reconciler) count(ctx context.Context, pass *loop.Pass) ([]*unstructured
 		return nil, err
 	}
 	pass.Status()["users"] = int64(len(users))
+	pass.Status()[crossplane.FieldObservedGeneration] = pass.Stored().GetGeneration()
 	found := config.Found{Ref: pass.Ref(), Object: pass.Object, Kind: r.provider.Config}
 	return users, found.HoldSecrets(ctx, pass.Client, len(users) > 0)
 }

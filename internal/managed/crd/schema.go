@@ -159,6 +159,9 @@ func merged(own, shared extv1.JSONSchemaProps) extv1.JSONSchemaProps {
 	all.Type = "object"
 	maps.Copy(shared.Properties, all.Properties)
 	all.Properties = shared.Properties
+	if len(all.Required) == 0 { // A default must be valid.
+		all.Default = shared.Default
+	}
 	return all
 }
 

@@ -87,11 +87,12 @@ type Policies struct {
 // AnyScope has the blocks that are the same in both scopes.
 type AnyScope struct {
 	// Fields of forProvider to take from other managed resources.
-	ValuesFrom    []resource.ValueFrom `json:"valuesFrom"`
-	Credentials   resource.Credentials `json:"credentials"`
-	ManagedStatus ManagedStatus        `json:"managedStatus"`
-	ConfigStatus  ConfigStatus         `json:"configStatus"`
-	Usage         Usage                `json:"usage"`
+	ValuesFrom  []resource.ValueFrom `json:"valuesFrom"`
+	Credentials resource.Credentials `json:"credentials"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	ManagedStatus ManagedStatus `json:"managedStatus"`
+	ConfigStatus  ConfigStatus  `json:"configStatus"`
+	Usage         Usage         `json:"usage"`
 }
 
 // ManagedStatus is what was last found.
@@ -114,6 +115,8 @@ type Conditions struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []crossplane.Condition `json:"conditions,omitempty"`
+	// The metadata.generation that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 }
 
 // Usage records that a managed resource uses a config, which cannot be deleted until it stops.

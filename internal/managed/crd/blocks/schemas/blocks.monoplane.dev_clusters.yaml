@@ -78,6 +78,10 @@ spec:
                     x-kubernetes-list-map-keys:
                     - type
                     x-kubernetes-list-type: map
+                  observedGeneration:
+                    description: The metadata.generation that this status describes.
+                    format: int64
+                    type: integer
                   users:
                     description: How many managed resources use the config.
                     format: int64
@@ -213,6 +217,8 @@ spec:
                     type: object
                 type: object
               managedStatus:
+                default:
+                  observedGeneration: -1
                 description: ManagedStatus is what was last found.
                 properties:
                   conditions:
@@ -255,6 +261,10 @@ spec:
                     description: The last value of the crossplane.io/reconcile-requested-at
                       annotation that was acted on.
                     type: string
+                  observedGeneration:
+                    description: The metadata.generation that this status describes.
+                    format: int64
+                    type: integer
                 type: object
               reference:
                 description: A Reference names another object.
