@@ -59,10 +59,14 @@ func newUp() *cobra.Command {
 	flags.StringVar(&u.options.Plane.LocalRoot, "local-root", "", "the `directory` to which provider local is confined (default: local in the data directory)")
 	addStorageFlags(flags, &u.options)
 	flags.BoolVar(&u.ui, "ui", false, "also serve the dashboard, as the administrator, and open it in a browser")
+	addAccessFlags(flags, &u.options.Access)
 	return command
 }
 
 func (u *upCommand) run(ctx context.Context, in io.Reader, out io.Writer) (err error) {
+	if err := u.options.Access.Check(); err != nil {
+		return err
+	}
 	if u.options.Dir, err = datadir.At(u.dataDir); err != nil {
 		return err
 	}

@@ -98,6 +98,9 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 		return config, err
 	}
 	shared.generic.Authentication.Authenticator = authenticate(shared.generic.Authentication, api.own.BearerToken)
+	if err := s.options.Audit.applyTo(shared.generic); err != nil {
+		return config, err
+	}
 
 	services := s.options.Services
 	var initializers []kubeadmission.PluginInitializer

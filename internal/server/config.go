@@ -97,6 +97,7 @@ func (s *Server) kubernetesOptions(loopback *rest.Config) (options.CompletedOpti
 	o.Authentication.ServiceAccounts.OptionalTokenGetter = func(informers.SharedInformerFactory) serviceaccount.ServiceAccountTokenGetter {
 		return tokenOwners{client: client}
 	}
+	s.options.OIDC.applyTo(o.Authentication.OIDC)
 	return o.Complete(s.background, nil, nil)
 }
 

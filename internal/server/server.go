@@ -42,6 +42,8 @@ type Options struct {
 	Port int
 	// Database says how large that may grow.
 	Database etcd.Options
+	// Access has the ways of signing in beyond the plane's own, and the record of who did what.
+	Access
 	// Metrics are served at /metrics, together with the API server's own.
 	Metrics prometheus.Gatherer
 	// Services says where a webhook that is addressed by Service answers. It may be nil.

@@ -28,6 +28,8 @@ type Options struct {
 	Port int
 	// Database says how large that may grow.
 	Database etcd.Options
+	// Access must have passed its Check.
+	Access server.Access
 	// Plane.LocalRoot may be relative, or empty for the data directory's own.
 	Plane plane.Options
 	// Manifests are applied in the background, once the plane serves.
@@ -71,7 +73,7 @@ func (c *controlPlane) startServer(ctx context.Context) (err error) {
 	programs := c.newRunner()
 	c.options.Plane.Runner = programs
 	c.server, err = server.Start(ctx, server.Options{
-		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port, Database: c.options.Database, Services: programs.Resolve,
+		Dir: c.options.Dir, Bind: c.options.Bind, Port: c.options.Port, Database: c.options.Database, Access: c.options.Access, Services: programs.Resolve,
 		Metrics: plane.Metrics(), Clock: clock.RealClock{}, Logger: logger, Libraries: c.libraries.Logger(),
 	})
 	if err != nil {
