@@ -4,7 +4,7 @@ LDFLAGS := -s -w
 export CGO_ENABLED := 0
 # As images and releases are built, so that all of them share one compile.
 export GOFLAGS += -trimpath
-PROVIDERS := aws google azurerm random random-old tls postgresql github local external
+PROVIDERS := aws google azurerm random random-old tls postgresql github local external kubernetes
 
 .PHONY: build image release test lint generate check-generated
 
@@ -22,7 +22,7 @@ release:
 	.tools/goreleaser/bin/goreleaser release --clean
 
 test:
-	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap chromium cosign postgresql mysql mariadb moto opentofu $(addprefix terraform-provider-,$(PROVIDERS))
+	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap chromium cosign postgresql mysql mariadb moto opentofu prometheus $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
 lint:

@@ -136,7 +136,7 @@ func TestLegacyCompositeAndClaim(t *testing.T) {
 		equal(t, "required", slices.Concat(schema.Required, schema.Properties["spec"].Required), []string{"spec", "width"})
 		equal(t, "longest name", *schema.Properties["metadata"].Properties["name"].MaxLength, 20)
 		equal(t, "machinery wins", schema.Properties["spec"].Properties["compositionRef"].Type, "object")
-		equal(t, "status", fields(schema.Properties["status"]), "claimConditionTypes conditions connectionDetails lastHandledReconcileAt load")
+		equal(t, "status", fields(schema.Properties["status"]), "claimConditionTypes conditions connectionDetails lastHandledReconcileAt load observedGeneration")
 		equal(t, "status keeps unknown fields", schema.Properties["status"].XPreserveUnknownFields, nil)
 	}
 }
@@ -151,7 +151,7 @@ func TestModernScopes(t *testing.T) {
 		equal(t, "spec", fields(schema.Properties["spec"]), "colour compositionRef crossplane width")
 		equal(t, "machinery", fields(machinery), selection+" resourceRefs")
 		equal(t, "resourceRefs", fields(*machinery.Properties["resourceRefs"].Items.Schema), referenceFields)
-		equal(t, "status", fields(schema.Properties["status"]), "conditions lastHandledReconcileAt load")
+		equal(t, "status", fields(schema.Properties["status"]), "conditions lastHandledReconcileAt load observedGeneration")
 		equal(t, "longest name", *schema.Properties["metadata"].Properties["name"].MaxLength, 63)
 		equal(t, "column", crds[0].Spec.Versions[1].AdditionalPrinterColumns[3].JSONPath, ".spec.crossplane.compositionRef.name")
 	}

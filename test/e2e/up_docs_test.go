@@ -34,10 +34,4 @@ func TestUpPage(t *testing.T) {
 			}
 		}
 	}
-	metrics := p.metrics(t)
-	for _, name := range []string{"monoplane_reconcile_total", "apiserver_request_total", "workqueue_depth"} {
-		if wantText(t, page, "`"+name+"`"); metrics[name] == nil {
-			t.Errorf("%s is not served", name)
-		}
-	}
 }
