@@ -38,8 +38,8 @@ func Judge(object *unstructured.Unstructured, goal Goal, parts []*unstructured.U
 	if !unmet {
 		return below, found
 	}
-	// What a part says of its last generation is about to change, and so is what the object has copied from it.
-	own.Stalled = below.Stalled || own.Stalled && !slices.ContainsFunc(parts, isBehind)
+	// A rejection that was copied from a part may be of an earlier change, which only the part can tell.
+	own.Stalled = below.Stalled || own.Stalled && !slices.ContainsFunc(parts, isHeld)
 	return own, true
 }
 
@@ -112,6 +112,10 @@ func obstacleIn(part *unstructured.Unstructured) (obstacle Obstacle, found bool)
 		}
 	}
 	return obstacle, found
+}
+
+func isHeld(object *unstructured.Unstructured) bool {
+	return crossplane.ConditionOf(object.Object, approval.TypeApproved).IsFalse()
 }
 
 // isBehind reports whether an object has been edited since its controller last reported on it. Crossplane's own

@@ -54,7 +54,7 @@ func TestJudge(t *testing.T) {
 		"paused, then edited":          {app("Synced=False/ReconcilePaused", "Ready=True@1"), nil, "Synced"},
 		"held":                         {app("Synced=True", "Ready=True", "ChangesApproved=False/ApprovalPending"), nil, "ChangesApproved"},
 		"rejected":                     {app("Synced=True", "Ready=True", "ChangesApproved=False/ApprovalRejected"), nil, "ChangesApproved stalled"},
-		"rejected, and edited since":   {app("ChangesApproved=False/ApprovalRejected"), parts{app("Synced=False@1")}, "ChangesApproved"},
+		"rejected, and edited since":   {app("ChangesApproved=False/ApprovalRejected"), parts{app("Synced=True", "ChangesApproved=False/ApprovalRejected")}, "ChangesApproved"},
 		"a part is behind":             {done, parts{done, app("Synced=True@1", "Ready=True@1")}, "lagging"},
 		"a part's part is behind":      {done, parts{app("Synced=True", "Reconciling=True/Progressing")}, "lagging"},
 		"a part fails":                 {done, parts{app("Synced=True@1"), app("Synced=False/ReconcileError")}, ""},
