@@ -15,7 +15,9 @@ tests:
       - {series: 'monoplane_reconcile_throttled_total{job="monoplane", controller="c"}', values: 7x130}
       - {series: 'function_run_function_response_total{job="monoplane", grpc_code="OK"}', values: 0+9x130}
       - {series: 'workqueue_depth{job="monoplane", name="c"}', values: 5x130}
-      - {series: 'apiserver_storage_size_bytes{job="monoplane"}', values: 1000000000x130}
+      - {series: 'monoplane_database_used_bytes{job="monoplane"}', values: 70x130}
+      - {series: 'monoplane_database_limit_bytes{job="monoplane"}', values: 100x130}
+      - {series: 'monoplane_disk_free_bytes{job="monoplane"}', values: 2000000000x130}
     promql_expr_test:
       - {expr: 'max_over_time(ALERTS{alertstate="firing"}[2h])', eval_time: 130m, exp_samples: []}
 
@@ -31,6 +33,8 @@ tests:
       - {series: 'monoplane_reconcile_throttled_total{job="monoplane", controller="c"}', values: 0+60x70}
       - {series: 'function_run_function_response_total{job="monoplane", grpc_code="Unavailable"}', values: 0+1x70}
       - {series: 'workqueue_depth{job="monoplane", name="c"}', values: 500x70}
-      - {series: 'apiserver_storage_size_bytes{job="monoplane"}', values: 7000000000x70}
+      - {series: 'monoplane_database_used_bytes{job="monoplane"}', values: 90x70}
+      - {series: 'monoplane_database_limit_bytes{job="monoplane"}', values: 100x70}
+      - {series: 'monoplane_disk_free_bytes{job="monoplane"}', values: 900000000x70}
     promql_expr_test:
-      - {expr: 'count(count by (alertname) (ALERTS{alertstate="firing"}))', eval_time: 65m, exp_samples: [{labels: "{}", value: 9}]}
+      - {expr: 'count(count by (alertname) (ALERTS{alertstate="firing"}))', eval_time: 65m, exp_samples: [{labels: "{}", value: 10}]}

@@ -70,9 +70,17 @@ groups:
           description: Give the plane more CPU, or lengthen --poll-interval.
 
       - alert: MonoplaneDatabaseFillsUp
-        expr: max by (instance) (apiserver_storage_size_bytes{job="monoplane"}) > 0.8 * 8 * 1024 ^ 3
+        expr: monoplane_database_used_bytes{job="monoplane"} / monoplane_database_limit_bytes{job="monoplane"} > 0.8
         for: 15m
         labels: {severity: critical}
         annotations:
-          summary: The database is near its limit of 8 GiB, at which it refuses every write.
-          description: Delete what piles up, such as old Operations, or move some resources to another plane.
+          summary: The database is near its limit, at which nothing more can be created.
+          description: Delete what is not needed, or start the plane with a higher --database-limit.
+
+      - alert: MonoplaneDiskFillsUp
+        expr: monoplane_disk_free_bytes{job="monoplane"} < 1024 ^ 3
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The disk that holds the database has under 1 GiB free, and writes are refused before it is full.
+          description: Make room on it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 
+	"github.com/prometheus/client_golang/prometheus"
 	apiextensionsserver "k8s.io/apiextensions-apiserver/pkg/apiserver"
 	crdinformers "k8s.io/apiextensions-apiserver/pkg/client/informers/externalversions/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -75,7 +76,7 @@ func (s *Server) newAPIServer(secretsKey [32]byte) (*apiServer, error) {
 	handler := aggregator.GenericAPIServer.Handler
 	api.paths = handler.NonGoRestfulMux
 	api.paths.Unregister("/metrics")
-	api.paths.Handle("/metrics", metricsHandler(s.options.Metrics))
+	api.paths.Handle("/metrics", metricsHandler(prometheus.Gatherers{s.options.Metrics, s.etcd.Metrics()}))
 	api.serveOpenAPI(config.builtIn.Generic, aggregator.GenericAPIServer, builtIn, custom.GenericAPIServer)
 
 	// The aggregator's own PrepareRun adds nothing to this but its OpenAPI documents.
