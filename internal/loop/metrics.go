@@ -68,6 +68,7 @@ func newQueueMetrics(controller string) queueMetrics {
 func startMetrics(controller string) {
 	passes.WithLabelValues(controller, resultSuccess)
 	passes.WithLabelValues(controller, resultError)
+	throttled.WithLabelValues(controller)
 }
 
 func recordPass(controller string, took time.Duration, err error) {

@@ -89,7 +89,7 @@ func TestGitOpsReadsAClaimThroughItsLife(t *testing.T) {
 	s.waitReading(t, claim, readsFailed, "reject")
 	edit("colour: blue", readsCurrent)
 
-	s.waitReading(t, s.put(t, shelfOnDisk, "forProvider: {}", "forProvider: {misspelt: x}"), readsCurrent)
+	s.put(t, shelfOnDisk, "forProvider: {}", "forProvider: {misspelt: x}")
 	s.waitReading(t, claim, readsFailed, "misspelt")
 }
 

@@ -83,7 +83,7 @@ func TestToolsPage(t *testing.T) {
 	})
 	t.Run("OpenTofu", p.openTofu)
 	t.Run("curl", func(t *testing.T) {
-		wantText(t, p.section(t, "curl", "curl "), `"greeting":"All is well"`)
+		wantText(t, p.section(t, "curl", "curl "), `"greeting": "All is well"`)
 		p.waitCondition(t, quickstartWebsite("status"), "Ready", "True")
 	})
 	t.Run("AdmissionPolicy", func(t *testing.T) {

@@ -2,4 +2,5 @@ resources: [../base]
 namePrefix: staging-
 patches:
   - target: {kind: Website}
-    patch: '[{op: add, path: /spec/theme, value: dark}]'
+    patch: |
+      - {op: add, path: /spec/theme, value: dark}
