@@ -13,8 +13,12 @@ import (
 	"github.com/monoplane/monoplane/internal/progress"
 )
 
-// lagPatience is how long the parts have to take an edit before the status is written to say that they are at it.
-const lagPatience = 5 * time.Second
+// The parts have so long to take an edit before the status is written to say that they are at it. In a crowd they
+// wait their turn, and that write would only lengthen the wait.
+const (
+	lagPatience     = 5 * time.Second
+	bulkLagPatience = 5 * time.Minute
+)
 
 // verdict is what a pass knows of its object's progress that the conditions do not say.
 type verdict struct {
@@ -47,7 +51,7 @@ func (p *Pass) writeProgress() {
 		p.Object.Object["status"] = runtime.DeepCopyJSONValue(p.stored.Object["status"])
 		return
 	}
-	p.subject.laggingSince = time.Time{}
+	p.subject.mayLagUntil = time.Time{}
 	p.Status()[crossplane.FieldObservedGeneration] = p.stored.GetGeneration()
 
 	var shown string
@@ -87,15 +91,19 @@ func (p *Pass) needsPerson(obstacle progress.Obstacle) bool {
 // canWaitForParts saves the write between an edit and its end: until the status is written, it reads as in progress
 // by its old generation. That is only for a short while, and only if the status has no other news.
 func (p *Pass) canWaitForParts() bool {
-	rehearsing := p.loop.queue == nil
+	rehearsing := p.job == nil
 	observed, reported := progress.Observed(p.stored)
 	if rehearsing || !reported || observed == p.stored.GetGeneration() || !sameContent(ageless(p.Object), ageless(p.stored)) {
 		return false
 	}
-	if p.subject.laggingSince.IsZero() {
-		p.subject.laggingSince = time.Now()
+	if p.subject.mayLagUntil.IsZero() {
+		patience := lagPatience
+		if p.InBulk() {
+			patience = bulkLagPatience
+		}
+		p.subject.mayLagUntil = time.Now().Add(patience)
 	}
-	remaining := lagPatience - time.Since(p.subject.laggingSince)
+	remaining := time.Until(p.subject.mayLagUntil)
 	p.After(remaining)
 	return remaining > 0
 }

@@ -28,8 +28,8 @@ type subject struct {
 	delayedAt time.Time
 	// backoff is the wait after the last pass, if that failed.
 	backoff time.Duration
-	// laggingSince is when the status was first kept back for the object's parts.
-	laggingSince time.Time
+	// mayLagUntil is set while the status is kept back for the object's parts.
+	mayLagUntil time.Time
 	// notices are those of the last pass, and nil before the first.
 	notices map[notice]bool
 }
