@@ -2,13 +2,15 @@ package kube
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
 
 const (
-	// writesInFlight keeps an API server busy, with so short a line in it that another share's write is soon through.
-	writesInFlight = 16
+	// A share has enough writes in flight to keep an API server busy. While another share is writing too, it has so
+	// few that the other's are soon through. Bulk work has half as many.
+	writesAlone, writesInCompany = 32, 8
 	// slowWrite is when a write stops counting, so that a webhook that hangs holds up only the writes that it reviews.
 	slowWrite = 250 * time.Millisecond
 )
@@ -57,42 +59,80 @@ type lines struct {
 }
 
 type line struct {
-	inFlight chan struct{}
-	writers  int
+	inFlight int
+	// waiting has a channel to close for each write, oldest first.
+	waiting []chan struct{}
+}
+
+func (l *lines) limit(share Share) int {
+	limit := writesAlone
+	if len(l.byShare) > 1 {
+		limit = writesInCompany
+	}
+	if share.Bulk {
+		return limit / 2
+	}
+	return limit
 }
 
 func (l *lines) enter(ctx context.Context, share Share) (leave func(), err error) {
-	own := l.join(share, 1)
+	admitted := make(chan struct{})
+	l.mu.Lock()
+	own := l.byShare[share]
+	if own == nil {
+		own = &line{}
+		l.byShare[share] = own
+	}
+	if own.waiting = append(own.waiting, admitted); len(own.waiting) == 1 {
+		l.admit(share)
+	}
+	l.mu.Unlock()
+
 	select {
-	case own.inFlight <- struct{}{}:
+	case <-admitted:
 	case <-ctx.Done():
-		l.join(share, -1)
-		return nil, ctx.Err()
+		if l.withdraw(own, admitted) {
+			return nil, ctx.Err()
+		}
 	}
-	release := func() {
-		<-own.inFlight
-		l.join(share, -1)
-	}
-	slow := time.AfterFunc(slowWrite, release)
+	slow := time.AfterFunc(slowWrite, func() { l.release(share) })
 	return func() {
 		if slow.Stop() {
-			release()
+			l.release(share)
 		}
 	}, nil
 }
 
-func (l *lines) join(share Share, writers int) *line {
+func (l *lines) admit(share Share) {
+	if own := l.byShare[share]; len(own.waiting) > 0 && own.inFlight < l.limit(share) {
+		close(own.waiting[0])
+		own.waiting = own.waiting[1:]
+		own.inFlight++
+	}
+}
+
+// withdraw reports false for a write that has been admitted meanwhile.
+func (l *lines) withdraw(own *line, admitted chan struct{}) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	i := slices.Index(own.waiting, admitted)
+	if i >= 0 {
+		own.waiting = slices.Delete(own.waiting, i, i+1)
+	}
+	return i >= 0
+}
+
+func (l *lines) release(share Share) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := l.byShare[share]
-	if own == nil {
-		own = &line{inFlight: make(chan struct{}, writesInFlight)}
-		l.byShare[share] = own
-	}
-	if own.writers += writers; own.writers == 0 {
+	own.inFlight--
+	// No more than two, so that the moment between two writes of another share does not let a flood in.
+	l.admit(share)
+	l.admit(share)
+	if own.inFlight == 0 {
 		delete(l.byShare, share)
 	}
-	return own
 }
 
 // bulkWrites counts the writes of bulk work that are in flight, by object. The watch may report one before it returns.

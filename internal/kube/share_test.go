@@ -19,17 +19,20 @@ func TestAShareWaitsOnlyForItsOwnWritesAndNotForLong(t *testing.T) {
 				t.Fatalf("write %d waited %v, want %v: %v", len(leaves), time.Since(began), want, err)
 			}
 		}
-		for range writesInFlight {
+		for range writesAlone {
 			enter("a", 0)
-		}
-		enter("b", 0)
-		ended, cancel := context.WithCancel(t.Context())
-		cancel()
-		if _, err := l.enter(ended, Share{Tenant: "a"}); err == nil {
-			t.Error("a write went ahead in a full share")
 		}
 		leaves[0]()
 		enter("a", 0)
+		for range writesInCompany {
+			enter("b", 0)
+		}
+		leaves[1]()
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := l.enter(ended, Share{Tenant: "a"}); err == nil {
+			t.Error("a write went ahead, though another share is writing too")
+		}
 		enter("a", slowWrite)
 		synctest.Wait()
 		for _, leave := range leaves {
