@@ -43,12 +43,14 @@ type source struct {
 	data  string
 }
 
-// A decoding is shared by all who ask for the same bytes, so its object is only ever copied.
+// A decoding is shared by all who ask for the same bytes.
 type decoding struct {
-	once   sync.Once
-	object *unstructured.Unstructured
-	stored schema.GroupVersionKind
-	err    error
+	once sync.Once
+	// object lacks its managed fields.
+	object        *unstructured.Unstructured
+	managedFields []any
+	stored        schema.GroupVersionKind
+	err           error
 }
 
 // Decode implements runtime.Decoder.
@@ -64,10 +66,20 @@ func (c *codec) Decode(data []byte, defaults *schema.GroupVersionKind, into runt
 	case d.object == nil || into != nil && target.GroupVersionKind() != d.object.GroupVersionKind():
 		return c.Codec.Decode(data, nil, into)
 	case into == nil:
-		return d.object.DeepCopy(), new(d.stored), nil
+		// This is for a watch, whose objects the server shares and so never changes, but for their resourceVersion.
+		// The managed fields would be over half of its watch cache.
+		return d.copyWith(d.managedFields), new(d.stored), nil
 	}
-	target.Object = d.object.DeepCopy().Object
+	target.Object = d.copyWith(runtime.DeepCopyJSONValue(d.managedFields).([]any)).Object
 	return into, new(d.stored), nil
+}
+
+func (d *decoding) copyWith(managedFields []any) *unstructured.Unstructured {
+	object := d.object.DeepCopy()
+	if metadata, found := object.Object["metadata"].(map[string]any); found && len(managedFields) > 0 {
+		metadata["managedFields"] = managedFields
+	}
+	return object
 }
 
 func (c *codec) decoding(data []byte) *decoding {
@@ -94,17 +106,9 @@ func (c *codec) fill(d *decoding, data []byte) {
 	rest, managedFields := cutManagedFields(data)
 	decoded, kind, err := c.Codec.Decode(rest, nil, nil)
 	object, isUnstructured := decoded.(*unstructured.Unstructured)
-	if d.err = err; err != nil || !isUnstructured || kind == nil {
-		return
+	if d.err = err; err == nil && isUnstructured && kind != nil {
+		d.object, d.managedFields, d.stored = object, managedFields, *kind
 	}
-	if len(managedFields) > 0 {
-		metadata, found := object.Object["metadata"].(map[string]any)
-		if !found {
-			return
-		}
-		metadata["managedFields"] = managedFields
-	}
-	d.object, d.stored = object, *kind
 }
 
 // cutManagedFields returns an object's JSON with null in place of its managed fields, and those decoded.

@@ -45,8 +45,11 @@ func TestTheResultIsTheSameAndEachCallersOwn(t *testing.T) {
 			if (err == nil) != (wantErr == nil) || err == nil && (!reflect.DeepEqual(got, want) || into != nil && got != into) {
 				t.Fatalf("%.200s: got %.300v, %v", text, got, err)
 			}
-			if err == nil {
-				spoil(got.(*unstructured.Unstructured).Object)
+			if object, decoded := got.(*unstructured.Unstructured); decoded && err == nil {
+				if into == nil {
+					object.SetManagedFields(nil)
+				}
+				spoil(object.Object)
 			}
 		}
 	}
