@@ -1,6 +1,7 @@
 package up
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -9,9 +10,9 @@ import (
 )
 
 const (
-	// collectionInterval is how seldom a busy plane would like to collect garbage.
-	collectionInterval = 10 * time.Second
-	// Garbage may grow to so many times the live heap, but to no more than maxHeadroom for the sake of that interval.
+	// recently is the time over which allocations count, less and less, towards a plane being busy.
+	recently = 20 * time.Second
+	// A busy plane's garbage may grow to so many times the live heap, or to maxHeadroom if that is less.
 	maxGarbage  = 3
 	maxHeadroom = 512 << 20
 )
@@ -20,22 +21,37 @@ const (
 // At Go's usual pace, collecting is a quarter of a small plane's work.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
-		afterCollection(time.Now(), 0)
+		readHeap().awaitCollection()
 	}
 }
 
-func afterCollection(last time.Time, allocatedThen uint64) {
+// heap is a reading of the heap, in bytes.
+type heap struct {
+	at                               time.Time
+	live, allocated, allocatedLately float64
+}
+
+func readHeap() heap {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(samples)
-	live, allocated, now := samples[0].Value.Uint64(), samples[1].Value.Uint64(), time.Now()
-	if live > 0 {
-		debug.SetGCPercent(gcPercent(float64(live), float64(allocated-allocatedThen)/max(now.Sub(last), time.Millisecond).Seconds()))
-	}
-	// Nothing refers to this, so the next collection calls back.
-	runtime.AddCleanup(new(*int), func(struct{}) { afterCollection(now, allocated) }, struct{}{})
+	return heap{at: time.Now(), live: float64(samples[0].Value.Uint64()), allocated: float64(samples[1].Value.Uint64())}
 }
 
-func gcPercent(live, bytesPerSecond float64) int {
-	headroom := min(bytesPerSecond*collectionInterval.Seconds(), maxGarbage*live, maxHeadroom)
-	return max(100, int(100*headroom/live))
+func (h heap) awaitCollection() {
+	// Nothing refers to this, so the next collection calls back.
+	runtime.AddCleanup(new(*int), func(before heap) {
+		now := readHeap().since(before)
+		debug.SetGCPercent(now.gcPercent())
+		now.awaitCollection()
+	}, h)
+}
+
+func (h heap) since(before heap) heap {
+	fading := math.Exp(-h.at.Sub(before.at).Seconds() / recently.Seconds())
+	h.allocatedLately = fading * (before.allocatedLately + h.allocated - before.allocated)
+	return h
+}
+
+func (h heap) gcPercent() int {
+	return max(100, int(100*min(h.allocatedLately, maxGarbage*h.live, maxHeadroom)/h.live))
 }
