@@ -14,7 +14,6 @@ import (
 func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready func(url string) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	paceCollector()
 	c := newControlPlane(options)
 	started := make(chan error, 1)
 	go func() { started <- c.start(ctx) }()
@@ -23,6 +22,7 @@ func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready f
 	select {
 	case err = <-started:
 		if err == nil {
+			paceCollector()
 			err = c.serve(signals, ready)
 		}
 	case <-signals:
