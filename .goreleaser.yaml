@@ -13,7 +13,7 @@ builds:
 archives:
   - name_template: "monoplane_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     wrap_in_directory: true
-    files: [LICENSE, README.md, CONTRIBUTING.md, docs, examples, charts]
+    files: [LICENSE, README.md, CONTRIBUTING.md, docs, examples, integrations, charts]
 
 checksum:
   name_template: checksums.txt
