@@ -52,7 +52,10 @@ func TestCrashWhileCreating(t *testing.T) {
 }
 
 func TestCrashWhileCreatingAndThenDeleted(t *testing.T) {
-	crashEverywhere(t, func(r *rig) { r.apply(r.own("Thing").String(), publishing) }, isReady("Thing"), func(r *rig) {
+	crashEverywhere(t, func(r *rig) {
+		r.options.CreationGrace = fastPoll
+		r.apply(r.own("Thing").String(), publishing)
+	}, isReady("Thing"), func(r *rig) {
 		r.remove(r.own("Thing"))
 		r.equal(r.world.keys(), []string{})
 		r.equal(len(r.stateSecrets()), 0)
@@ -157,6 +160,31 @@ func TestCreateWhoseAnswerIsLost(t *testing.T) {
 	r.annotate(ticket, resource.AnnotationCreatePending, "null")
 	r.gone(ticket)
 	r.equal(r.world.count("create"), 2)
+}
+
+func TestCreateThatEndsAfterTheDeletionIsNotLeaked(t *testing.T) {
+	for name, retried := range map[string]bool{"with no other create": false, "after another has succeeded": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.world.failing("create", errAnswerLost)
+			r.start()
+			ref := r.apply(r.own("Thing").String(), plain)
+			r.stuck(ref, "cannot create")
+			if retried {
+				r.world.failing("create", nil)
+				r.ready(ref)
+			}
+			r.delete(ref)
+			r.condition(ref, "Ready", "False Deleting", "a create that was cut short")
+
+			r.stop()
+			r.world.put("one/a", thing{})
+			r.options.CreationGrace = fastPoll
+			r.start()
+			r.gone(ref)
+			r.equal(r.world.keys(), []string{})
+		})
+	}
 }
 
 func TestCreateThatFailsHalfwayKeepsItsName(t *testing.T) {

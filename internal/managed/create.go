@@ -8,14 +8,15 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/crashpoint"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/state"
 )
 
-// creationGrace is how long an external system may deny that something it has just named exists.
-// A resource that is named by its object needs none: it cannot be made twice.
-const creationGrace = 30 * time.Second
+const defaultCreationGrace = 30 * time.Second
+
+func (o Options) grace() time.Duration { return cmp.Or(o.CreationGrace, defaultCreationGrace) }
 
 // name gives the object its external name, and stops if a create may have made something that has none.
 func (l *look) name(ctx context.Context) error {
@@ -124,12 +125,27 @@ func (l *look) endCreate(annotation string) {
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // justCreated reports whether it is too early to believe that the resource is missing.
+// One that is named by its object may be created again at once: it cannot be made twice.
 func (l *look) justCreated() bool {
-	if !l.kind.NamedByProvider || l.record.Phase != state.Exists || !l.holds() || time.Since(l.record.CreatedAt) > creationGrace {
+	if !l.kind.NamedByProvider || l.record.Phase != state.Exists || !l.holds() || time.Since(l.record.CreatedAt) > l.grace() {
 		return false
 	}
 	l.pass.Inform(reasonPending, "Waiting for the external system to show "+l.record.Place.Identity)
 	l.pass.After(settlingPoll)
+	return true
+}
+
+// mayYetAppear reports whether a create that was never answered may still be under way in the external system.
+func (l *look) mayYetAppear() bool {
+	began := l.record.UnansweredAt
+	if l.record.Phase == state.Creating {
+		began = l.record.CreatedAt
+	}
+	if time.Since(began).Abs() > l.grace() {
+		return false
+	}
+	l.setReady(crossplane.ReasonDeleting, "Waiting to see whether a create that was cut short still makes "+l.record.Place.Identity)
+	l.pass.After(min(settlingPoll, l.grace()))
 	return true
 }
 
@@ -218,12 +234,16 @@ func (l *look) prepareCreate(ctx context.Context) error {
 }
 
 func (l *look) intendCreate(ctx context.Context) error {
+	if l.record.Phase == state.Creating {
+		l.record.UnansweredAt = l.record.CreatedAt
+	}
 	l.record.CreatedAt, l.record.WarnedUID = time.Now(), string(l.pass.Object.GetUID())
 	l.record.CreateFailure = ""
 	l.annotateBeginning(l.record.CreatedAt)
 	if err := l.save(ctx); err != nil {
 		return err
 	}
+	crashpoint.Reach(crashpoint.Annotated)
 	err := l.begin(ctx, state.Creating)
 	if err != nil {
 		l.endCreate(resource.AnnotationCreateFailed)

@@ -104,6 +104,9 @@ func (l *look) letGo(ctx context.Context) (bool, error) {
 	case l.justCreated():
 		return false, nil
 	}
+	if l.mayYetAppear() {
+		return false, nil
+	}
 	err = l.store.Forget(ctx, l.record)
 	return err == nil, err
 }

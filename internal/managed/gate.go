@@ -14,6 +14,7 @@ import (
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/cause"
+	"github.com/monoplane/monoplane/internal/crashpoint"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/loop"
 )
@@ -66,18 +67,22 @@ func (l *look) perform(ctx context.Context, c change) error {
 	if err := grant.Begin(ctx); err != nil {
 		return err
 	}
+	crashpoint.ReachIn(c.action, crashpoint.Admitted)
 	if c.intend != nil {
 		if err := c.intend(lasting); err != nil {
 			return err
 		}
 	}
 
+	crashpoint.ReachIn(c.action, crashpoint.Intended)
 	result, failure := l.callShowingProgress(lasting, c)
+	crashpoint.ReachIn(c.action, crashpoint.Called)
 	l.keep(result)
 	c.settle(result, failure)
 	if err := l.storeOutcome(ctx); err != nil {
 		return fmt.Errorf("cannot record the outcome of %s it (external name %q): %w", doing[c.action], l.record.ExternalName, err)
 	}
+	crashpoint.ReachIn(c.action, crashpoint.Recorded)
 	// A deletion may take several calls, and a replacement ends with its creation.
 	if failure == nil && c.action != resource.ActionDelete {
 		finishing, cancel := context.WithTimeout(lasting, recordPatience)

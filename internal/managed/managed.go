@@ -32,13 +32,15 @@ const defaultRate = 100
 // fieldManager owns the fields that the life cycle fills in, so a Composition's apply leaves them be.
 const fieldManager = "managed.crossplane.io"
 
-// Options tune the life cycle. Only Rate, Activate and Approvals may be left out.
+// Options tune the life cycle. Only Rate, CreationGrace, Activate and Approvals may be left out.
 type Options struct {
 	// Namespace is where state is kept. It must exist.
 	Namespace    string
 	PollInterval time.Duration
 	// Rate is how many resources of one config are polled in a second. As many again may be new or changed.
 	Rate int
+	// CreationGrace is how long an external system may take to show what it was asked to create.
+	CreationGrace time.Duration
 	// Changes is told of each external change while it runs.
 	Changes *Changes
 	// Approvals holds the changes that need a person.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/crashpoint"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/state"
 )
@@ -216,6 +217,7 @@ func (l *look) begin(ctx context.Context, phase state.Phase) error {
 	if err := l.store.Save(ctx, l.record); err != nil {
 		return err
 	}
+	crashpoint.Reach(crashpoint.Unlocked)
 	return l.take(ctx)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/monoplane/monoplane/internal/crashpoint"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -74,6 +75,8 @@ type Record struct {
 	Guards []string `json:"guards,omitempty"`
 	// CreatedAt is when the last create began or, once it has, succeeded. It is zero for an adopted resource.
 	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// UnansweredAt is when an earlier create began, which was tried again without its end being known.
+	UnansweredAt time.Time `json:"unansweredAt,omitzero"`
 	// CreateFailure is the error of a create that may have made something all the same.
 	CreateFailure string `json:"createFailure,omitempty"`
 	// WarnedUID is the object that was given the annotation of a create that has not ended.
@@ -121,6 +124,9 @@ func (s Store) Overwrite(ctx context.Context, record *Record) error {
 func (s Store) Forget(ctx context.Context, record *Record) error {
 	if err := s.Unlock(ctx, record.Place, record.Key); err != nil {
 		return err
+	}
+	if record.secret != nil {
+		crashpoint.Reach(crashpoint.HalfForgotten)
 	}
 	if err := s.remove(ctx, record.secret); err != nil {
 		return err
