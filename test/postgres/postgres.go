@@ -24,13 +24,14 @@ import (
 const Host = "127.0.0.1"
 
 // supervisor runs the server until its standard input closes, which the kernel sees to even after kill -9.
+// Given a signal's name there, it sends that and keeps the files.
 const supervisor = `
 "$1" -D "$2/data" -p "$3" >>"$2/log" 2>&1 </dev/null &
 server=$!
-read -r _
-kill -QUIT $server 2>/dev/null
+read -r signal
+kill -${signal:-QUIT} $server 2>/dev/null
 wait $server
-rm -rf "$2"
+[ -n "$signal" ] || rm -rf "$2"
 `
 
 const settings = `
@@ -53,7 +54,7 @@ type Server struct {
 	programs programs
 	dir      string
 	process  *exec.Cmd
-	lifeline io.Closer
+	lifeline io.WriteCloser
 	stopOnce sync.Once
 }
 
@@ -166,11 +167,7 @@ func (s *Server) run() error {
 	if err := listener.Close(); err != nil {
 		return err
 	}
-	s.process = s.programs.command("/bin/sh", "-c", supervisor, "sh", s.programs.path("postgres"), s.dir, strconv.Itoa(s.Port))
-	if s.lifeline, err = s.process.StdinPipe(); err != nil {
-		return err
-	}
-	if err := s.process.Start(); err != nil {
+	if err := s.launch(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
@@ -187,6 +184,14 @@ func (s *Server) run() error {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+}
+
+func (s *Server) launch() (err error) {
+	s.process = s.programs.command("/bin/sh", "-c", supervisor, "sh", s.programs.path("postgres"), s.dir, strconv.Itoa(s.Port))
+	if s.lifeline, err = s.process.StdinPipe(); err != nil {
+		return err
+	}
+	return s.process.Start()
 }
 
 // Stop stops the server at once and removes its files.
