@@ -29,8 +29,9 @@ func awsConfigTests(p cloudPlane, aws *clouds.AWS) map[string]func(*testing.T) {
 		"a key's alias":                  testAWSAlias,
 		"what exists is not overwritten": testAWSNoOverwrite,
 		"a missing database is not taken for another": testAWSMissingInstance,
-		"ClusterAuth": testAWSClusterAuth,
-		"the page":    func(t *testing.T, p cloudPlane, _ *clouds.AWS) { followCloudsPage(t, p, "aws") },
+		"a create that the SDK repeats":               testAWSRepeatedCreates,
+		"ClusterAuth":                                 testAWSClusterAuth,
+		"the page":                                    func(t *testing.T, p cloudPlane, _ *clouds.AWS) { followCloudsPage(t, p, "aws") },
 	} {
 		tests[name] = func(t *testing.T) { test(t, p, aws) }
 	}

@@ -35,6 +35,10 @@ type Kind struct {
 
 	// Prepare edits the arguments before each plan, say to add default tags. They are its own copy.
 	Prepare func(ctx context.Context, call Call, arguments tfschema.Values) error
+	// BearsMarks reports whether a state has what Prepare adds to say which object manages it. Marked lists, by external
+	// name, all that has. They find what a create has made, and the provider not heard of.
+	BearsMarks func(call Call, state tfschema.Values) bool
+	Marked     func(ctx context.Context, call Call) ([]string, error)
 	// ImportID turns an id, from Naming.IDFormat or Predict, into the one to import by, say by adding "@region".
 	ImportID func(call Call, id string) string
 	// Predict returns the id by which a resource that the provider names could be imported once created,

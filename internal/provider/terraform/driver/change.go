@@ -31,12 +31,24 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		if err != nil {
 			return err
 		}
+		lookout, err := s.postLookout(ctx)
+		if err != nil {
+			return err
+		}
+		defer lookout.leave()
 		made, err := s.apply(ctx, p.prior, p.Object, p.config)
 		if !made.Exists() {
 			mayExist = !h.Serverless && (!errors.As(err, new(plugin.Diagnostics)) || !certainlyRefused(err.Error()))
+			if !mayExist && !h.Serverless {
+				doubt := s.doubtRefusal(ctx, lookout, err)
+				mayExist, err = doubt != nil, cmp.Or(doubt, err)
+			}
 			return cmp.Or(err, errors.New("the provider reported success, but returned no resource"))
 		}
 		mayExist = true
+		if err := lookout.checkSingle(ctx, s.nameOf(made)); err != nil {
+			return err // Without a name, the object stops until a person has chosen.
+		}
 		if s.see(made); !h.Rules.Naming.ByUser {
 			// After a failure, a state without any name may be no more than an echo of the plan.
 			if result.ExternalName = s.nameOf(made); err == nil {

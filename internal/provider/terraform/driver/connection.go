@@ -38,6 +38,7 @@ type Program struct {
 	Tenants *plugin.Quota
 
 	applying atomic.Int32
+	creating turns
 }
 
 // Changing reports whether a create, update or delete is running.

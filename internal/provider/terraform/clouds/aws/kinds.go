@@ -1,15 +1,12 @@
 package aws
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/provider/terraform/clouds/adjust"
 	"github.com/monoplane/monoplane/internal/provider/terraform/dialect"
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
@@ -27,9 +24,7 @@ func (aws) Adjust(kind *dialect.Kind) {
 	adjustImport(kind)
 	adjustSetting(kind)
 	adjustRegion(kind)
-	if tags := kind.Schema.Field("tags"); tags != nil && tags.IsArgument() && tags.ValueType() == cty.Map(cty.String) {
-		kind.Prepare = addTags
-	}
+	adjustTags(kind)
 }
 
 var specials = map[string]func(*dialect.Kind){
@@ -89,19 +84,4 @@ func adjustRegion(kind *dialect.Kind) {
 		}
 		return id + "@" + adjust.Text(call.Arguments, regionField)
 	}
-}
-
-// addTags marks a resource with the object that manages it.
-func addTags(_ context.Context, call dialect.Call, arguments tfschema.Values) error {
-	if call.ReadOnly || call.Imported || arguments["tags"] == external.Unknown {
-		return nil
-	}
-	own, _ := arguments["tags"].(map[string]any)
-	tags := map[string]any{}
-	maps.Copy(tags, own)
-	tags["crossplane-kind"] = strings.ToLower(call.GroupKind.String())
-	tags["crossplane-name"] = cmp.Or(call.Name, external.Unknown)
-	tags["crossplane-providerconfig"] = call.ConfigName
-	arguments["tags"] = tags
-	return nil
 }
