@@ -11,20 +11,21 @@ import (
 
 func TestDashboardForATenant(t *testing.T) {
 	t.Parallel()
-	dashboardForATenant(t, sharedPlane(t))
+	dashboardForATenant(t, sharedPlane(t), "get, list, watch")
 }
 
+// TestDashboardInACluster also shows that pages keep up for one who may not watch.
 func TestDashboardInACluster(t *testing.T) {
 	t.Parallel()
-	dashboardForATenant(t, clusterPlane(t))
+	dashboardForATenant(t, clusterPlane(t), "get, list")
 }
 
 // dashboardForATenant is for one who may read one kind of claim in one namespace, and nothing else.
-func dashboardForATenant(t *testing.T, p *testPlane) {
+func dashboardForATenant(t *testing.T, p *testPlane, verbs string) {
 	c := newClinic(t, p)
 	site := c.site(t, stepMaking(localThing("File", "index", "forProvider: {path: index.html, directoryRef: {name: www}}")))
 	p.apply(t, p.namespace(t), c.fill("{apiVersion: ID.example.org/v1, kind: Site, metadata: {name: neighbour}, spec: {compositionRef: {name: none}}}"))
-	tenant := c.tenant(t, "get, list, watch", "sites")
+	tenant := c.tenant(t, verbs, "sites")
 
 	b := startBrowser(t, startDashboard(t, tenant.kubeconfig).link())
 	b.see("main", "You may not list", "monoplane ui -n NAMESPACE")
@@ -47,6 +48,7 @@ func dashboardForATenant(t *testing.T, p *testPlane) {
 	c.add(t, localThing("Directory", "www", "forProvider: {path: www}"))
 	c.waitCondition(t, site, "Ready", "True")
 	b.see("h1", "Healthy")
+	b.count(".sidebar .count", 0)
 
 	b.press("3")
 	b.see("main", "You may not list approvals")

@@ -198,6 +198,11 @@ func tourMarkup(t *testing.T, p *testPlane, b browser) {
 	b.count("#injected", 0)
 	p.delete(t, objectRef("example.org/v1", "Note", "default", "note"))
 	b.see("main", "Note default/note does not exist")
+
+	b.press("1")
+	p.apply(t, "", `{apiVersion: local.m.monoplane.dev/v1alpha1, kind: File, metadata: {name: lure}, spec: {forProvider: {directoryRef: {name: "x\u202e: kubectl delete ns shop"}}}}`)
+	b.see(".next", `Create Directory default/x\u202e: kubectl delete ns shop`)
+	b.waitValue("[...document.querySelectorAll('.command')].some(e => e.innerText.includes('delete ns'))", "false")
 }
 
 func tourThemes(_ *testing.T, _ *testPlane, b browser) {

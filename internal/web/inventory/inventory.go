@@ -51,6 +51,8 @@ type Inventory struct {
 	served   *discovery.DiscoveryClient
 	turns    chan struct{}
 	start    sync.Once
+	// kindsDue asks for the kinds to be discovered again.
+	kindsDue chan struct{}
 
 	mu        sync.RWMutex
 	shelves   map[schema.GroupKind]*shelf
@@ -71,7 +73,7 @@ type shelf struct {
 // New returns an inventory that lasts as long as the context.
 func New(ctx context.Context, config *rest.Config, scope Scope) (inv *Inventory, err error) {
 	inv = &Inventory{
-		lifetime: ctx, scope: scope, turns: make(chan struct{}, listsAtOnce),
+		lifetime: ctx, scope: scope, turns: make(chan struct{}, listsAtOnce), kindsDue: make(chan struct{}, 1),
 		shelves: map[schema.GroupKind]*shelf{}, events: map[string]*feed.Feed[Event]{}, listeners: map[chan struct{}][]Class{},
 	}
 	if inv.objects, err = dynamic.NewForConfig(config); err != nil {
@@ -88,7 +90,9 @@ func New(ctx context.Context, config *rest.Config, scope Scope) (inv *Inventory,
 func (inv *Inventory) Subscribe(ctx context.Context, classes ...Class) <-chan struct{} {
 	changed := make(chan struct{}, 1)
 	inv.listenersMu.Lock()
-	inv.listeners[changed] = classes
+	if inv.listeners[changed] = classes; len(inv.listeners) == 1 {
+		wake(inv.kindsDue)
+	}
 	inv.listenersMu.Unlock()
 	context.AfterFunc(ctx, func() {
 		inv.listenersMu.Lock()
@@ -97,6 +101,12 @@ func (inv *Inventory) Subscribe(ctx context.Context, classes ...Class) <-chan st
 	})
 	inv.start.Do(func() { go inv.followKinds(inv.lifetime) })
 	return changed
+}
+
+func (inv *Inventory) hasListeners() bool {
+	inv.listenersMu.Lock()
+	defer inv.listenersMu.Unlock()
+	return len(inv.listeners) > 0
 }
 
 func (inv *Inventory) notify(classes ...Class) {

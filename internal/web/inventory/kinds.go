@@ -55,26 +55,28 @@ func classOf(kind schema.GroupKind, categories []string) Class {
 	return fixedClasses[kind]
 }
 
+// followKinds rests while no page is open, since discovery is large where there are many kinds.
 func (inv *Inventory) followKinds(ctx context.Context) {
-	changed := make(chan struct{}, 1)
-	go inv.watchCRDs(ctx, changed)
+	go inv.watchCRDs(ctx)
 	for {
-		inv.discover(ctx)
+		if inv.hasListeners() {
+			inv.discover(ctx)
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(kindsPoll):
-		case <-changed:
+		case <-inv.kindsDue:
 			time.Sleep(discoveryLag)
 		}
 	}
 }
 
-func (inv *Inventory) watchCRDs(ctx context.Context, changed chan<- struct{}) {
+func (inv *Inventory) watchCRDs(ctx context.Context) {
 	for {
 		if events, err := inv.names.Resource(extv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).Watch(ctx, metav1.ListOptions{}); err == nil {
 			for range events.ResultChan() {
-				wake(changed)
+				wake(inv.kindsDue)
 			}
 			events.Stop()
 		}

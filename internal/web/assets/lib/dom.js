@@ -10,13 +10,16 @@ export function svg(tag, attributes, ...children) {
 
 const isAbsent = (value) => value === undefined || value === null || value === false;
 
+// Marks that reorder text are spelled out, or a tenant's value could pass for another before an approver.
+const inReadingOrder = (text) => text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (isAbsent(value)) continue;
     element.setAttribute(name, Array.isArray(value) ? value.filter(Boolean).join(' ') : value === true ? '' : value);
   }
   for (const child of children.flat(Infinity)) {
-    if (!isAbsent(child) && child !== '') element.append(child);
+    if (!isAbsent(child) && child !== '') element.append(typeof child === 'string' ? inReadingOrder(child) : child);
   }
   return element;
 }

@@ -11,7 +11,7 @@ export const apis = {
   request: (query) => endpoint('apis', query),
   draw: (content, query) => [
     heading('APIs', 'What can be asked for, with the fields of each kind and an example to copy.'),
-    choices('tabs', 'Sort of API', query, 'class', [['', 'The platform’s'], ['managed', 'Managed resources']]),
+    choices('tabs', 'Sort of API', query, 'class', [['', 'Platform APIs'], ['managed', 'Managed resources']]),
     h('div', { class: 'toolbar' }, searchBox(query, 'Search by kind or group'), pager(content)),
     content.items.length ? h('div', { class: 'catalogue' }, content.items.map(entry)) : h('div', { class: 'card' }, none(content, query)),
   ],

@@ -23,8 +23,10 @@ export function details(content, query) {
     h('div', { 'data-key': tab + idOf(selected) }, tabs[tab](content)));
 }
 
+const badIfTrue = { 'monoplane.dev/Blocked': 'Stuck', Stalled: 'Stuck', Reconciling: 'Waiting' };
+
 function stateOf({ type, status }) {
-  if (type === 'monoplane.dev/Blocked') return status === 'True' ? 'Stuck' : 'Healthy';
+  if (Object.hasOwn(badIfTrue, type)) return status === 'True' ? badIfTrue[type] : 'Healthy';
   if (status === 'True') return 'Healthy';
   return status === 'False' && type !== 'Ready' ? 'Stuck' : 'Waiting';
 }

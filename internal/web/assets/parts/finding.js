@@ -5,8 +5,9 @@ import { tag } from './basics.js';
 import { command } from './code.js';
 import { icon } from './icon.js';
 
+// Only plain words are offered as a command to copy, since a name in the advice may be made to look like one.
 function nextStep(text) {
-  const [, words, line] = text.match(/^(.*?): ((?:kubectl|monoplane) .*)$/s) ?? [];
+  const [, words, line] = text.match(/^(.*?): ((?:kubectl|monoplane) [\w ./:=-]+)$/) ?? [];
   return h('div', { class: 'next' }, h('p', null, h('b', null, 'Next'), ' ', words ? `${words}:` : text), line && command(line));
 }
 

@@ -28,7 +28,7 @@ function box(node, root, selected) {
   },
   node.cause > 0 && h('span', { class: 'mark' }, mark),
   h('span', { class: 'symbol', role: 'img', 'aria-label': state }, icon(state)),
-  h('span', { class: 'kind' }, node.kind, node.resourceName && h('i', null, ` · ${node.resourceName}`)),
+  h('span', { class: 'kind' }, node.kind, node.resourceName && node.resourceName !== node.kind.toLowerCase() && h('i', null, ` · ${node.resourceName}`)),
   h('span', { class: 'name' }, node.name ?? node.apiVersion),
   h('span', { class: 'note' }, spaced(node.note ?? state)));
 }
