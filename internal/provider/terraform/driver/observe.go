@@ -34,7 +34,7 @@ type Handler struct {
 }
 
 // Observe implements external.Handler.
-func (h *Handler) Observe(ctx context.Context, through external.Connection, r request) (found external.Observation[external.Fields, external.Fields], err error) {
+func (h *Handler) Observe(ctx context.Context, through external.Connection, r request) (found observation, err error) {
 	err = h.with(ctx, through, r, func(s *session) error {
 		look := s.refresh
 		if h.Type.Data {

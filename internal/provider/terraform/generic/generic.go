@@ -86,7 +86,7 @@ func (g generic) Connect(_ context.Context, config external.Config, _ dialect.Pl
 	case errors.As(host.CheckConfig(arguments), &refused):
 		return nil, fmt.Errorf("spec.%s: %s", g.layout.Name(refused.Path), refused.Problem)
 	}
-	return account{settings, g.server(arguments)}, nil
+	return dialect.Fixed{Name: g.server(arguments), Plugin: settings}, nil
 }
 
 // server is all that can be known of where a config leads without knowing the provider.
@@ -108,16 +108,4 @@ func (g generic) server(arguments tfschema.Values) string {
 		return "default"
 	}
 	return strings.Join(parts, " ")
-}
-
-type account struct {
-	settings dialect.Settings
-	server   string
-}
-
-func (a account) Server(context.Context) (string, error)          { return a.server, nil }
-func (account) Values(context.Context) (map[string]string, error) { return nil, nil }
-
-func (a account) Settings(context.Context, external.Fields) (dialect.Settings, error) {
-	return a.settings, nil
 }

@@ -83,7 +83,7 @@ func (azure) Connect(ctx context.Context, config external.Config, _ dialect.Plug
 	}
 	credentials.Given(arguments)
 	subscription := strings.ToLower(who.SubscriptionID)
-	return credentials.Fixed{Name: "Azure subscription " + subscription, Plugin: settings, IDs: map[string]string{"subscription_id": subscription}}, nil
+	return dialect.Fixed{Name: "Azure subscription " + subscription, Plugin: settings, IDs: map[string]string{"subscription_id": subscription}}, nil
 }
 
 // baseArguments turn off each way of signing in that the provider would try by itself.

@@ -5,6 +5,7 @@ package credentials
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 )
 
 // Field is where a config's own credentials are, below spec.
@@ -97,4 +99,10 @@ func Inherit(config external.Config, patterns ...string) map[string]string {
 		}
 	}
 	return env
+}
+
+// Given removes the arguments that are empty text or nil, and so leaves them to the provider's defaults.
+func Given(arguments tfschema.Values) tfschema.Values {
+	maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == nil || value == "" })
+	return arguments
 }

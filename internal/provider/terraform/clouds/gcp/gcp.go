@@ -45,7 +45,7 @@ func (gcp) Connect(ctx context.Context, config external.Config, _ dialect.Plugin
 		return nil, err
 	}
 	credentials.Given(settings.Arguments)
-	return credentials.Fixed{Name: "Google Cloud project " + spec.ProjectID, Plugin: settings, IDs: map[string]string{"project": spec.ProjectID}}, nil
+	return dialect.Fixed{Name: "Google Cloud project " + spec.ProjectID, Plugin: settings, IDs: map[string]string{"project": spec.ProjectID}}, nil
 }
 
 func signIn(ctx context.Context, config external.Config, from v1beta1.Credentials, settings *dialect.Settings) error {
