@@ -93,7 +93,7 @@ func checkReplacement(child *Child) {
 		return
 	}
 	allowed := func(object *unstructured.Unstructured) bool {
-		return object.GetAnnotations()[resource.AnnotationReplace] == "allow"
+		return object.GetAnnotations()[resource.AnnotationReplace] == resource.ReplaceAllow
 	}
 	guarded := slices.ContainsFunc(child.Observed.GetFinalizers(), func(name string) bool { return name != FinalizerOrdering })
 	if guarded && child.Observed.GetDeletionTimestamp() == nil && !allowed(child.Desired) && !allowed(child.Observed) {

@@ -193,7 +193,7 @@ func TestOrderHoldsBothWays(t *testing.T) {
 					continue
 				}
 				made[child.Name] = child.Desired
-				for _, name := range DependsOn(child.Desired) {
+				for _, name := range dependsOn(child.Desired) {
 					if before[name] == nil || !slices.Contains(before[name].GetFinalizers(), FinalizerOrdering) {
 						t.Fatalf("%s is made while %s is missing or unprotected", child.Name, name)
 					}
@@ -207,7 +207,7 @@ func TestOrderHoldsBothWays(t *testing.T) {
 			blockers, before := Blockers(slices.Collect(maps.Values(made))), len(made)
 			maps.DeleteFunc(made, func(name string, _ *unstructured.Unstructured) bool { return len(blockers[name]) == 0 })
 			for name, object := range made {
-				if slices.ContainsFunc(DependsOn(object), func(dependency string) bool { return made[dependency] == nil }) {
+				if slices.ContainsFunc(dependsOn(object), func(dependency string) bool { return made[dependency] == nil }) {
 					t.Fatalf("%s outlives a dependency", name)
 				}
 			}

@@ -17,8 +17,8 @@ const (
 	FinalizerOrdering = "monoplane.dev/ordering"
 )
 
-// DependsOn returns the resource names that a child depends on.
-func DependsOn(child *unstructured.Unstructured) []string {
+// dependsOn returns the resource names that a child depends on.
+func dependsOn(child *unstructured.Unstructured) []string {
 	list := function.Field[string](child.Object, "metadata", "annotations", AnnotationDependsOn)
 	var names []string
 	for name := range strings.SplitSeq(list, ",") {
@@ -40,7 +40,7 @@ func order(children []Child) {
 		}
 		byName[child.Name] = child
 		if declared := child.declared(); declared != nil {
-			needs[child.Name] = DependsOn(declared)
+			needs[child.Name] = dependsOn(declared)
 		}
 	}
 	for i := range children {
@@ -114,12 +114,12 @@ func addOrderingFinalizer(object *unstructured.Unstructured) {
 func Blockers(leaving []*unstructured.Unstructured) map[string][]*unstructured.Unstructured {
 	needs := map[string][]string{}
 	for _, child := range leaving {
-		needs[ResourceName(child)] = DependsOn(child)
+		needs[ResourceName(child)] = dependsOn(child)
 	}
 	blockers := map[string][]*unstructured.Unstructured{}
 	for _, child := range leaving {
 		name := ResourceName(child)
-		for _, dependency := range DependsOn(child) {
+		for _, dependency := range dependsOn(child) {
 			if dependency != name && pathBack(dependency, name, needs, map[string]bool{}) == nil {
 				blockers[dependency] = append(blockers[dependency], child)
 			}

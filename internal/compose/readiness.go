@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/function"
 )
 
@@ -38,7 +39,7 @@ func (o *Outcome) Readiness() crossplane.Condition {
 	case len(unready) == 0:
 		return crossplane.False(crossplane.TypeReady, crossplane.ReasonCreating, "A function marks it as not ready")
 	}
-	return crossplane.False(crossplane.TypeReady, crossplane.ReasonCreating, withCause(unreadyPrefix+Enumerate(unready), cmp.Or(failure, delay)))
+	return crossplane.False(crossplane.TypeReady, crossplane.ReasonCreating, withCause(unreadyPrefix+enumerate(unready), cmp.Or(failure, delay)))
 }
 
 // Deletion returns the Ready condition of a deleted composite resource that still has children.
@@ -48,25 +49,25 @@ func Deletion(remaining []*unstructured.Unstructured) crossplane.Condition {
 	for _, child := range remaining {
 		names = append(names, cmp.Or(ResourceName(child), child.GetName()))
 		if child.GetDeletionTimestamp() != nil {
-			failure, delay = cmp.Or(failure, FailureOf(child)), cmp.Or(delay, DelayOf(child))
+			failure, delay = cmp.Or(failure, failureOf(child)), cmp.Or(delay, delayOf(child))
 		}
 	}
 	slices.Sort(names)
-	return crossplane.False(crossplane.TypeReady, crossplane.ReasonDeleting, withCause(remainingPrefix+Enumerate(names), cmp.Or(failure, delay)))
+	return crossplane.False(crossplane.TypeReady, crossplane.ReasonDeleting, withCause(remainingPrefix+enumerate(names), cmp.Or(failure, delay)))
 }
 
-func withCause(message, cause string) string {
-	if cause == "" {
+func withCause(message, why string) string {
+	if why == "" {
 		return message
 	}
-	return message + causeSeparator + cause
+	return message + causeSeparator + why
 }
 
 // Failure names the deepest resource whose last reconcile failed, with the cause. That resource may well be ready.
 func (o *Outcome) Failure() string {
 	for _, child := range o.Children {
 		if child.Observed != nil {
-			if failure := FailureOf(child.Observed); failure != "" {
+			if failure := failureOf(child.Observed); failure != "" {
 				return failure
 			}
 		}
@@ -79,7 +80,7 @@ func (c *Child) failure() string {
 	case c.Action == Refuse:
 		return fmt.Sprintf("Resource %q: %s", c.Name, c.Reason)
 	case c.Observed != nil:
-		return FailureOf(c.Observed)
+		return failureOf(c.Observed)
 	}
 	return ""
 }
@@ -87,7 +88,7 @@ func (c *Child) failure() string {
 // delay is why a child that is not failing is not ready.
 func (c *Child) delay() string {
 	if c.Action == Hold {
-		if len(DependsOn(cmp.Or(c.Desired, &unstructured.Unstructured{}))) > 0 {
+		if len(dependsOn(cmp.Or(c.Desired, &unstructured.Unstructured{}))) > 0 {
 			return "" // What it waits for has the better story.
 		}
 		return fmt.Sprintf("Resource %q: %s", c.Name, c.Reason)
@@ -95,23 +96,23 @@ func (c *Child) delay() string {
 	if c.Observed == nil {
 		return ""
 	}
-	return DelayOf(c.Observed)
+	return delayOf(c.Observed)
 }
 
-// FailureOf returns what an object's Synced condition says is failing, in it or below it.
-func FailureOf(object *unstructured.Unstructured) string {
+// failureOf returns what an object's Synced condition says is failing, in it or below it.
+func failureOf(object *unstructured.Unstructured) string {
 	synced := crossplane.ConditionOf(object.Object, crossplane.TypeSynced)
 	switch {
 	case synced.IsFalse():
-		return describe(object) + ": " + cmp.Or(synced.Message, synced.Reason)
+		return cause.NameOf(object).String() + ": " + cmp.Or(synced.Message, synced.Reason)
 	case synced.IsTrue() && isComposite(object):
 		return synced.Message
 	}
 	return ""
 }
 
-// DelayOf returns why an object's Ready condition is false, leaving out the layers in between.
-func DelayOf(object *unstructured.Unstructured) string {
+// delayOf returns why an object's Ready condition is false, leaving out the layers in between.
+func delayOf(object *unstructured.Unstructured) string {
 	ready := crossplane.ConditionOf(object.Object, crossplane.TypeReady)
 	if !ready.IsFalse() || ready.Message == "" {
 		return ""
@@ -119,19 +120,15 @@ func DelayOf(object *unstructured.Unstructured) string {
 	if _, deeper, found := strings.Cut(ready.Message, causeSeparator); found && isComposite(object) {
 		return deeper
 	}
-	return describe(object) + ": " + ready.Message
+	return cause.NameOf(object).String() + ": " + ready.Message
 }
 
 func isComposite(object *unstructured.Unstructured) bool {
 	return function.Field[string](object.Object, "metadata", "annotations", AnnotationNameSeed) != ""
 }
 
-func describe(object *unstructured.Unstructured) string {
-	return object.GetKind() + " " + strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/")
-}
-
-// Enumerate lists the first few names, and counts the rest.
-func Enumerate(names []string) string {
+// enumerate lists the first few names, and counts the rest.
+func enumerate(names []string) string {
 	switch count := len(names); {
 	case count <= 2:
 		return strings.Join(names, ", ")

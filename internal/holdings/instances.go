@@ -13,7 +13,6 @@ import (
 
 	apiextensions "github.com/monoplane/monoplane/api/apiextensions/v1"
 	terraform "github.com/monoplane/monoplane/api/pkg/v1alpha1"
-	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
@@ -51,16 +50,6 @@ func Instances(ctx context.Context, client *kube.Client, objects []*unstructured
 		}
 	}
 	return all, nil
-}
-
-// listedKind returns a CRD's kind in a version that is served, which the stored one need not be.
-func listedKind(crd *unstructured.Unstructured) schema.GroupVersionKind {
-	kind := custody.StoredKind(crd)
-	served := slices.DeleteFunc(versionsOf(crd), func(version map[string]any) bool { return version["served"] != true })
-	if len(served) > 0 && !slices.ContainsFunc(served, func(version map[string]any) bool { return version["name"] == kind.Version }) {
-		kind.Version, _ = served[0]["name"].(string)
-	}
-	return kind
 }
 
 func instancesOf(ctx context.Context, client *kube.Client, kind schema.GroupVersionKind) ([]*unstructured.Unstructured, error) {

@@ -70,34 +70,3 @@ func checkLooseCRD(crd *unstructured.Unstructured) error {
 	}
 	return fmt.Errorf("%s was installed by %s; remove it, or take it out of the package", ref, maker)
 }
-
-// KeepStoredVersions adds to a wanted CRD, unserved, each version that it lacks and that the live one, which may be
-// nil, has stored objects in. Without its version, an object could not be read at all.
-func KeepStoredVersions(wanted, live *unstructured.Unstructured) {
-	spec, _ := wanted.Object["spec"].(map[string]any)
-	if live == nil || spec == nil {
-		return
-	}
-	stored, _, _ := unstructured.NestedStringSlice(live.Object, "status", "storedVersions")
-	versions := versionsOf(wanted)
-	for _, version := range versionsOf(live) {
-		name, _ := version["name"].(string)
-		if slices.Contains(stored, name) && !slices.ContainsFunc(versions, func(v map[string]any) bool { return v["name"] == name }) {
-			kept := (&unstructured.Unstructured{Object: version}).DeepCopy().Object
-			kept["served"], kept["storage"] = false, false
-			items, _ := spec["versions"].([]any)
-			spec["versions"] = append(slices.Clip(items), kept)
-		}
-	}
-}
-
-func versionsOf(crd *unstructured.Unstructured) (versions []map[string]any) {
-	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
-	items, _ := field.([]any)
-	for _, item := range items {
-		if version, ok := item.(map[string]any); ok {
-			versions = append(versions, version)
-		}
-	}
-	return versions
-}

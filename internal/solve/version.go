@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,7 @@ func releases(tags []string) []*semver.Version {
 		}
 	}
 	slices.SortFunc(versions, func(a, b *semver.Version) int {
-		if order := a.Compare(b); order != 0 {
-			return order
-		}
-		return strings.Compare(a.Original(), b.Original())
+		return cmp.Or(a.Compare(b), strings.Compare(a.Original(), b.Original()))
 	})
 	return versions
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -121,7 +120,7 @@ func (c cache) remember(key string, digest v1.Hash) error {
 		return nil
 	}
 	return c.write(c.notePath(key), func(file io.Writer) error {
-		_, err := io.Copy(file, strings.NewReader(digest.String()))
+		_, err := io.WriteString(file, digest.String())
 		return err
 	})
 }

@@ -13,23 +13,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/monoplane/monoplane/api/crossplane"
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 )
 
 const (
 	metaGroup = "meta.pkg.crossplane.io"
 	// APIVersion is that of the Provider, Configuration and Function objects that install packages.
 	APIVersion = "pkg.crossplane.io/v1"
-	// CrossplaneVersion is the version that a package's constraint is checked against.
-	CrossplaneVersion = "2.3.0"
 	// MaxDependencies bounds spec.dependsOn.
 	MaxDependencies = 500
-)
-
-// The capabilities that mean something to a plane.
-const (
-	CapabilitySafeStart   = "safe-start"
-	CapabilityComposition = "composition"
-	CapabilityOperation   = "operation"
 )
 
 var metaVersions = map[Kind][]string{Provider: {"v1", "v1alpha1"}, Configuration: {"v1", "v1alpha1"}, Function: {"v1", "v1beta1"}}
@@ -41,7 +35,7 @@ type Meta struct {
 	Labels, Annotations map[string]string
 	// Constraint is spec.crossplane.version. It is empty, or valid.
 	Constraint string
-	// Capabilities are spelled as in the package. A Function that lists none has CapabilityComposition.
+	// Capabilities are spelled as in the package. A Function that lists none has pkg.CapabilityComposition.
 	Capabilities []string
 	Dependencies []Dependency
 	// Image is the image to run, where an older package names one other than its own.
@@ -76,14 +70,14 @@ func bare(text string) string {
 	}, text)
 }
 
-// CheckConstraint fails if the package does not accept CrossplaneVersion.
+// CheckConstraint fails if the package does not accept crossplane.Version.
 func (m Meta) CheckConstraint() error {
 	if m.Constraint == "" {
 		return nil
 	}
-	if constraint, err := semver.NewConstraint(m.Constraint); err != nil || !constraint.Check(semver.MustParse(CrossplaneVersion)) {
+	if constraint, err := semver.NewConstraint(m.Constraint); err != nil || !constraint.Check(semver.MustParse(crossplane.Version)) {
 		return fmt.Errorf("the package needs Crossplane %s, and Monoplane serves the APIs of %s: choose another version of it, or set spec.ignoreCrossplaneConstraints",
-			m.Constraint, CrossplaneVersion)
+			m.Constraint, crossplane.Version)
 	}
 	return nil
 }
@@ -129,7 +123,7 @@ func parseMeta(object *unstructured.Unstructured) (Meta, error) {
 		Constraint: spec.Crossplane.Version, Capabilities: spec.Capabilities, Image: cmp.Or(spec.Image, spec.Controller.Image),
 	}
 	if kind == Function && len(meta.Capabilities) == 0 {
-		meta.Capabilities = []string{CapabilityComposition}
+		meta.Capabilities = []string{pkg.CapabilityComposition}
 	}
 	if _, err := semver.NewConstraint(meta.Constraint); meta.Constraint != "" && err != nil {
 		return Meta{}, fmt.Errorf("spec.crossplane.version %q is not a constraint, such as >=v2.0.0", meta.Constraint)

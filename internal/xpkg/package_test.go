@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	pkgapi "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/manifest"
 )
 
@@ -44,7 +45,7 @@ func TestMetadata(t *testing.T) {
 			t.Errorf("%s: %s", stream, diff)
 		}
 	}
-	if meta := (Meta{Capabilities: []string{"Safe_Start"}}); !meta.Has(CapabilitySafeStart) || meta.Has(CapabilityOperation) {
+	if meta := (Meta{Capabilities: []string{"Safe_Start"}}); !meta.Has(pkgapi.CapabilitySafeStart) || meta.Has(pkgapi.CapabilityOperation) {
 		t.Error("capabilities must ignore case and punctuation, and nothing else")
 	}
 	for constraint, fits := range map[string]bool{"": true, ">=v1.14.0-0": true, "~2.3": true, "<v2": false, ">=v2.4.0": false} {

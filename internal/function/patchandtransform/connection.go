@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/function"
 )
 
@@ -129,7 +130,7 @@ func (r *run) composeSecret(s *secret) error {
 	r.response.Desired.Resources[name+"-connection-secret"] = function.Resource{
 		Ready: function.ReadyTrue,
 		Object: function.Object{
-			"apiVersion": "v1", "kind": "Secret", "type": "connection.crossplane.io/v1alpha1",
+			"apiVersion": "v1", "kind": "Secret", "type": crossplane.SecretTypeConnection,
 			"metadata": metadata, "data": data,
 		},
 	}

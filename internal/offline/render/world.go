@@ -65,14 +65,14 @@ func (w *World) Schema(_ context.Context, selector function.SchemaSelector) (fun
 func (w *World) Credentials(_ context.Context, namespace, name string) (map[string][]byte, error) {
 	for _, object := range w.Secrets {
 		if object.GroupVersionKind() == kube.SecretKind && object.GetName() == name && isIn(object, namespace) {
-			return SecretData(object)
+			return secretData(object)
 		}
 	}
 	return nil, fmt.Errorf("%s is not among the credentials given; add it, or correct the step's secretRef", kube.SecretRef(namespace, name))
 }
 
-// SecretData returns the values of a Secret as it is written in a file.
-func SecretData(secret *unstructured.Unstructured) (map[string][]byte, error) {
+// secretData returns the values of a Secret as it is written in a file.
+func secretData(secret *unstructured.Unstructured) (map[string][]byte, error) {
 	data := map[string][]byte{}
 	for key, value := range function.Field[function.Object](asStored(secret).Object, "data") {
 		text, isText := value.(string)

@@ -41,9 +41,7 @@ func byConditions(policy string, object *unstructured.Unstructured) string {
 	var conditions []crossplane.Condition
 	switch policy {
 	case kubernetesapi.DeriveFromObject:
-		ready := crossplane.ConditionOf(object.Object, crossplane.TypeReady)
-		ready.Type = crossplane.TypeReady
-		conditions = append(conditions, ready)
+		conditions = append(conditions, crossplane.ConditionOf(object.Object, crossplane.TypeReady))
 	case kubernetesapi.AllTrue:
 		if conditions = crossplane.ConditionsOf(object.Object); len(conditions) == 0 {
 			return "The object has no conditions yet"

@@ -12,13 +12,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"github.com/monoplane/monoplane/api/crossplane"
+	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/xpkg"
 )
 
@@ -59,7 +59,7 @@ func NewTarget(kind, reference, name string, plane func() (*rest.Config, error))
 	if err != nil {
 		return nil, err
 	}
-	t.client = client.Resource(schema.FromAPIVersionAndKind(xpkg.APIVersion, "").GroupVersion().WithResource(t.kind + "s"))
+	t.client = client.Resource(pkg.GroupVersion.WithResource(t.kind + "s"))
 	return t, nil
 }
 
@@ -75,7 +75,7 @@ func (t *Target) Create(ctx context.Context, options Options) error {
 		spec["runtimeConfigRef"] = map[string]any{"name": options.RuntimeConfig}
 	}
 	if options.ManualActivation {
-		spec["revisionActivationPolicy"] = "Manual"
+		spec["revisionActivationPolicy"] = pkg.ActivationManual
 	}
 	if options.RevisionHistoryLimit != nil {
 		spec["revisionHistoryLimit"] = *options.RevisionHistoryLimit
@@ -108,26 +108,19 @@ func (t *Target) WaitHealthy(ctx context.Context, limit time.Duration) error {
 	why := "it has no status yet"
 	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, limit, true, func(ctx context.Context) (bool, error) {
 		object, err := t.client.Get(ctx, t.name, metav1.GetOptions{})
-		var read struct {
-			Status struct {
-				Conditions []metav1.Condition `json:"conditions"`
-			} `json:"status"`
-		}
-		if err == nil {
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &read)
-		} else if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
-			return false, nil
-		}
 		if err != nil {
+			if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+				return false, nil
+			}
 			why = err.Error()
 			return false, err
 		}
 		var problems []string
-		for _, condition := range read.Status.Conditions {
-			if condition.Status != metav1.ConditionTrue {
+		for _, condition := range crossplane.ConditionsOf(object.Object) {
+			if !condition.IsTrue() {
 				problems = append(problems, fmt.Sprintf("%s is %s (%s) %s", condition.Type, condition.Status, condition.Reason, condition.Message))
 				why = strings.Join(problems, "; ")
-			} else if condition.Type == "Healthy" {
+			} else if condition.Type == pkg.TypeHealthy {
 				return true, nil
 			}
 		}

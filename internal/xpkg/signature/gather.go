@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ func (g *gatherer) readLayers(at name.Reference, mediaType string, parse func([]
 	} else if err != nil {
 		return err
 	}
-	manifest, err := v1.ParseManifest(strings.NewReader(string(stored.Manifest)))
+	manifest, err := v1.ParseManifest(bytes.NewReader(stored.Manifest))
 	if err != nil {
 		return err
 	}

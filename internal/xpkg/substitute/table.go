@@ -86,9 +86,6 @@ func cloud(newest string, bridge Bridge) *Substitute {
 	return s
 }
 
-// All returns every substitute. They must not be changed.
-func All() []*Substitute { return slices.Clone(table) }
-
 // ForGroup returns the substitute that has kinds in an API group, or nil.
 func ForGroup(group string) *Substitute {
 	for _, s := range table {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/sql/login"
 	"github.com/monoplane/monoplane/test/postgres"
 )
 
@@ -39,7 +40,7 @@ func must[T any](value T, err error) T {
 func configFor(pg *postgres.Server, admin postgres.Login) external.Config {
 	return external.Config{
 		Spec: fields{"sslMode": "disable", "defaultDatabase": admin.Database},
-		Secrets: map[string]map[string][]byte{credentialsField: {
+		Secrets: map[string]map[string][]byte{login.SecretField: {
 			"endpoint": []byte(postgres.Host), "port": []byte(strconv.Itoa(pg.Port)),
 			"username": []byte(admin.User), "password": []byte(admin.Password),
 		}},

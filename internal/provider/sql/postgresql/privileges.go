@@ -223,7 +223,7 @@ func (set privilegeSet) apply(ctx context.Context, s *server) (result external.R
 		if err := db.change(ctx, statements...); err != nil {
 			return err
 		}
-		result = remembering(found.memory())
+		result.Private = external.Remember(found.memory())
 		if found.open {
 			if err := closeToAll(ctx, db, set.on[0]); err != nil {
 				return err

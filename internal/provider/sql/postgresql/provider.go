@@ -13,10 +13,7 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/sql/postgresql/pool"
 )
 
-const (
-	credentialsField = login.SecretField
-	passwordField    = "passwordSecretRef"
-)
+const passwordField = "passwordSecretRef"
 
 // Provider returns the provider, with a pool of connections of its own.
 func Provider() (*external.Provider, error) {
@@ -31,7 +28,7 @@ func Provider() (*external.Provider, error) {
 	connections := &pool.Pool{}
 	return &external.Provider{
 		Name:   "sql",
-		Config: external.ConfigKind{Shape: shapes["ProviderConfig"], SecretRefs: []string{credentialsField}},
+		Config: external.ConfigKind{Shape: shapes["ProviderConfig"], SecretRefs: []string{login.SecretField}},
 		Connect: func(_ context.Context, config external.Config) (external.Connection, error) {
 			target, err := readTarget(config)
 			if err != nil {

@@ -122,7 +122,7 @@ func (roles) Create(ctx context.Context, s *server, r roleResource) (result exte
 	if err != nil {
 		return result, created(err)
 	}
-	return remembering(password.memory), nil
+	return external.Result{Private: external.Remember(password.memory)}, nil
 }
 
 func (roles) Update(ctx context.Context, s *server, r roleResource, changes external.Diff) (result external.Result, err error) {

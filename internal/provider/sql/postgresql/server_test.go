@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/monoplane/monoplane/internal/external"
+	"github.com/monoplane/monoplane/internal/provider/sql/login"
 	"github.com/monoplane/monoplane/test/postgres"
 )
 
@@ -71,7 +72,7 @@ func TestServerIsKnownByMoreThanItsAddress(t *testing.T) {
 	w := asSuperuser(t)
 	name := must(w.connection.Server(t.Context()))
 	renamed := configFor(w.pg, asLimitedAdmin(t).admin)
-	renamed.Secrets[credentialsField]["endpoint"] = []byte("localhost")
+	renamed.Secrets[login.SecretField]["endpoint"] = []byte("localhost")
 	if got := must(must(must(testProvider()).Connect(t.Context(), renamed)).Server(t.Context())); got != name {
 		t.Errorf("by another name and user, %s is %s", name, got)
 	}
@@ -117,7 +118,7 @@ func TestProviderConfig(t *testing.T) {
 		}
 		target, err := readTarget(external.Config{
 			Spec: fields{"credentials": fields{"secretKeyMapping": c.mapping}}, Tenant: c.tenant,
-			Secrets: map[string]map[string][]byte{credentialsField: secret},
+			Secrets: map[string]map[string][]byte{login.SecretField: secret},
 		})
 		got := target.Address()
 		if err != nil {
