@@ -86,6 +86,7 @@ func (p *parent) adorn(ctx context.Context, child *Child, object function.Object
 	if desired.GetAPIVersion() == "" || desired.GetKind() == "" {
 		return errors.New("it needs an apiVersion and a kind")
 	}
+	referToPresentUID(desired.Object, p.Unstructured)
 	metadata, err := cleanMetadata(desired.Object)
 	if err != nil {
 		return err
@@ -168,6 +169,7 @@ func cleanMetadata(object function.Object) (map[string]any, error) {
 			return nil, err
 		}
 		delete(values, AnnotationNameSeed)
+		delete(values, AnnotationFirstUID)
 		maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil })
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			if _, ok := values[key].(string); !ok {

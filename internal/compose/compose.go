@@ -118,7 +118,7 @@ func Run(ctx context.Context, pipeline *Pipeline, input Input, sources Sources) 
 
 func runOnce(ctx context.Context, pipeline *Pipeline, input Input, observed *family, sources Sources) (*Outcome, error) {
 	state := function.State{
-		Composite: function.Resource{Object: input.Composite.Object, ConnectionDetails: input.ConnectionDetails},
+		Composite: function.Resource{Object: asFirstSeen(input.Composite), ConnectionDetails: input.ConnectionDetails},
 		Resources: observed.resources(),
 	}
 	run, err := pipeline.Run(ctx, &function.Request{Observed: state, Context: input.Context}, sources)

@@ -22,7 +22,7 @@ import (
 // bookkeeping are the labels and annotations that tie objects together, or that repeat their content.
 var bookkeeping = []string{
 	crossplane.LabelComposite, crossplane.LabelClaimName, crossplane.LabelClaimNamespace, crossplane.AnnotationResourceName,
-	compose.AnnotationNameSeed, apply.AnnotationApplied, corev1.LastAppliedConfigAnnotation, corev1.LabelMetadataName,
+	compose.AnnotationNameSeed, compose.AnnotationFirstUID, apply.AnnotationApplied, corev1.LastAppliedConfigAnnotation, corev1.LabelMetadataName,
 }
 
 // fields returns how the object would differ in the end, in those fields that an apply changed on the way.

@@ -97,6 +97,7 @@ func (r *reconciler) newWork(pass *loop.Pass) *work {
 func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	w := r.newWork(pass)
 	compose.Identify(w.Object)
+	compose.KeepFirstUID(w.Object)
 	w.reportResponsiveness()
 	pipeline, err := r.selectPipeline(ctx, w)
 	if err != nil {
