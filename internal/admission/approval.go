@@ -16,6 +16,7 @@ import (
 
 	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/internal/approval"
+	"github.com/monoplane/monoplane/internal/backup/pause"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -50,8 +51,8 @@ func (a Approvals) Review(ctx context.Context, request Request) ([]string, error
 		return nil, nil
 	case request.Operation == admissionv1.Delete:
 		return nil, errors.New("it is a record, and goes by itself some time after it has finished; to stop its change, reject it")
-	case request.Operation == admissionv1.Create && !own:
-		return nil, errors.New("only the control plane makes one, when it holds a change")
+	case request.Operation == admissionv1.Create && (!own || isRecord(request.Object)):
+		return nil, a.reviewRestore(ctx, request)
 	}
 	written, err := kube.Decode[api.Approval](request.Object)
 	if err != nil {
@@ -75,6 +76,27 @@ func (a Approvals) Review(ctx context.Context, request Request) ([]string, error
 		return nil, errOnlyDecisions
 	}
 	return nil, a.reviewDecision(ctx, request.User, stored, written)
+}
+
+func isRecord(object *unstructured.Unstructured) bool {
+	finished, _, _ := unstructured.NestedString(object.Object, "status", "finishedAt")
+	return finished != ""
+}
+
+// reviewRestore lets whoever restores a plane bring back its records, which let nothing through.
+func (a Approvals) reviewRestore(ctx context.Context, request Request) error {
+	ref := kube.Ref{Kind: schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, Namespace: pause.Namespace, Name: pause.Name}
+	paused, err := a.Client.GetLive(ctx, ref)
+	allowed := false
+	if paused != nil && isRecord(request.Object) {
+		if phase, _, _ := unstructured.NestedString(paused.Object, "data", pause.KeyPhase); pause.Phase(phase) == pause.Writing {
+			allowed, err = a.Client.Allowed(ctx, request.User, "patch", ref)
+		}
+	}
+	if err == nil && !allowed {
+		err = errors.New("only the control plane makes one, when it holds a change")
+	}
+	return err
 }
 
 var errOnlyDecisions = errors.New("nothing can be changed but by adding one item to spec.decisions: use 'monoplane approve' or 'monoplane reject'")

@@ -34,6 +34,7 @@ func Main(args []string) int {
 	root.AddCommand(newPlan(), newApply())
 	root.AddCommand(newWhy(), newTrace(), newUI())
 	root.AddCommand(newImport())
+	root.AddCommand(newBackup(), newRestore(), newResume())
 	root.AddCommand(newInit(), newSchema())
 	root.AddCommand(offlineCommands()...)
 	addHelp(root)

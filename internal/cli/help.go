@@ -12,7 +12,7 @@ var helpSections = []struct {
 	title    string
 	commands []string
 }{
-	{"Commands that run a plane:", []string{"up", "controller", "kubeconfig", "backup", "restore"}},
+	{"Commands that run a plane:", []string{"up", "controller", "kubeconfig", "backup", "restore", "resume"}},
 	{"Commands that use a plane:", []string{"kubectl", "plan", "apply", "import", "approvals", "approve", "reject"}},
 	{"Commands that look into a plane:", []string{"ui", "why", "trace", "kinds", "logs"}},
 	{"Commands for writing a platform:", []string{"init", "render", "validate", "test", "schema", "convert", "function", "operation", "xpkg"}},

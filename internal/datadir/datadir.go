@@ -74,6 +74,17 @@ func (d Dir) Packages() string { return d.join("packages") }
 // Logs is the folder of what the programs of packages print.
 func (d Dir) Logs() string { return d.join("logs") }
 
+// Snapshots is the folder of the plane's own backups, and of the copies made before upgrades.
+func (d Dir) Snapshots() string { return d.join("snapshots") }
+
+// Created is when the directory got its format, or the present if that is not known.
+func (d Dir) Created() time.Time {
+	if info, err := os.Stat(d.formatFile()); err == nil && info.ModTime().Before(time.Now()) {
+		return info.ModTime()
+	}
+	return time.Now()
+}
+
 // Applied is the file that remembers which manifests have been applied.
 func (d Dir) Applied() string { return d.join("applied") }
 

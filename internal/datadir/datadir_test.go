@@ -33,8 +33,8 @@ func TestLockLeavesAloneWhatItDoesNotUnderstand(t *testing.T) {
 			} else if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
-			if content, _ := os.ReadFile(dir.join(test.file)); string(content) != test.content || dir.locked() {
-				t.Errorf("the file holds %q, and locked is %t", content, dir.locked())
+			if content, _ := os.ReadFile(dir.join(test.file)); string(content) != test.content || dir.Locked() {
+				t.Errorf("the file holds %q, and locked is %t", content, dir.Locked())
 			}
 		})
 	}

@@ -58,7 +58,7 @@ func announced() (home Dir, running []string) {
 	entries, _ := os.ReadDir(home.join(pointers))
 	for _, entry := range entries {
 		path, err := os.ReadFile(filepath.Join(home.join(pointers), entry.Name()))
-		if err == nil && filepath.IsAbs(string(path)) && Dir(path).locked() {
+		if err == nil && filepath.IsAbs(string(path)) && Dir(path).Locked() {
 			running = append(running, string(path))
 		}
 	}
@@ -66,7 +66,8 @@ func announced() (home Dir, running []string) {
 	return home, slices.Compact(running)
 }
 
-func (d Dir) locked() bool {
+// Locked reports whether a plane runs on the directory.
+func (d Dir) Locked() bool {
 	lock := flock.New(d.lockFile(), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	_ = lock.Close() // It was only a probe.

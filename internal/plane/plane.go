@@ -69,6 +69,10 @@ type Plane struct {
 	managedChanges managed.Changes
 
 	cancel context.CancelFunc
+	// wait returns once the controllers, whose context has ended, have too.
+	wait func()
+	// mu guards the two lists, which are made again when a pause ends.
+	mu sync.Mutex
 	// stops wait for controllers, whose context has ended, to finish and record what they were doing.
 	stops []func()
 	// changes each describe external changes that are under way.
@@ -85,7 +89,7 @@ func New(config *rest.Config, options Options) (*Plane, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{options: options, config: config, client: client, functions: catalog.New(options.Namespace), cancel: func() {}}
+	p := &Plane{options: options, config: config, client: client, functions: catalog.New(options.Namespace), cancel: func() {}, wait: func() {}}
 	p.approvals = p.newApprovals(options.Approvals)
 	p.terraform = p.newTerraformProviders()
 	return p, p.prepareProviders()
@@ -122,21 +126,17 @@ func (p *Plane) installCRDs(ctx context.Context, definitions []*extv1.CustomReso
 	return installCRDs(ctx, p.config, definitions)
 }
 
-// Start runs the controllers until Stop, which must be called even if Start fails.
+// Start runs the controllers, but while a restore pauses them, until Stop. That must be called even if Start fails.
 func (p *Plane) Start(ctx context.Context) error {
 	ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	return p.startControllers(ctx)
+	return p.superviseControllers(ctx)
 }
 
 // Stop ends the controllers. It returns once every external change that had begun has finished and been
 // recorded, so the API server must stay up until then.
 func (p *Plane) Stop() {
 	p.cancel()
-	var stopping sync.WaitGroup
-	for _, stop := range p.stops {
-		stopping.Go(stop)
-	}
-	stopping.Wait()
+	p.wait()
 }
 
 // Close ends the plane's watches. The reviewer needs them for as long as the API server takes writes.
@@ -148,6 +148,8 @@ func (p *Plane) Close() {
 
 // ExternalChanges describes the creates, updates and deletes that are under way in external systems.
 func (p *Plane) ExternalChanges() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	var all []string
 	for _, changes := range p.changes {
 		all = append(all, changes()...)

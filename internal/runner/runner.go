@@ -38,7 +38,7 @@ type Runner interface {
 	Tidy(ctx context.Context, client *kube.Client) error
 	// OnChange sets what is called for a change that the API server knows nothing of. It must not block.
 	OnChange(changed func(revision kube.Ref))
-	// Close ends what is not to outlive the plane, and waits until it has ended.
+	// Close ends what is not to outlive the plane, and waits until it has ended. After it, OnChange opens the runner again.
 	Close()
 }
 

@@ -94,8 +94,11 @@ func (s Store) Unlock(ctx context.Context, place Place, key Key) error {
 	return s.remove(ctx, lock.secret)
 }
 
+func (l *Lock) about() string {
+	return l.Place.Identity + " on " + l.Place.Server + ": " + l.Holder.String()
+}
+
 func (s Store) saveLock(ctx context.Context, lock *Lock) error {
-	about := lock.Place.Identity + " on " + lock.Place.Server + ": " + lock.Holder.String()
-	_, err := s.write(ctx, lock.secret, lock.Place.secretName(), typeLock, about, lock)
+	_, err := s.write(ctx, lock.secret, lock.Place.secretName(), typeLock, lock.about(), lock)
 	return err
 }

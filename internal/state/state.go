@@ -74,16 +74,21 @@ func decode(data map[string][]byte, content any) error {
 	return nil
 }
 
-// write creates a Secret, or replaces the one that was read if nobody has changed it since.
-// It does nothing if the content is the same.
-func (s Store) write(ctx context.Context, read *unstructured.Unstructured, name, secretType, about string, content any) (*unstructured.Unstructured, error) {
+func encode(content any) ([]byte, error) {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false) // Escaped, a page of HTML could outgrow a Secret.
-	if err := encoder.Encode(content); err != nil {
+	err := encoder.Encode(content)
+	return buffer.Bytes(), err
+}
+
+// write creates a Secret, or replaces the one that was read if nobody has changed it since.
+// It does nothing if the content is the same.
+func (s Store) write(ctx context.Context, read *unstructured.Unstructured, name, secretType, about string, content any) (*unstructured.Unstructured, error) {
+	encoded, err := encode(content)
+	if err != nil {
 		return nil, err
 	}
-	encoded := buffer.Bytes()
 	if read != nil && bytes.Equal(kube.SecretData(read)[keyContent], encoded) {
 		return read, nil
 	}

@@ -20,6 +20,10 @@ import (
 // read no further, it gives the cause that the last readable object was told from below.
 func Why(ctx context.Context, source Source, object *unstructured.Unstructured) Diagnosis {
 	s := &search{source: source, diagnosis: Diagnosis{Object: cause.NameOf(object)}, known: map[cause.Object][]Finding{}, room: MaxObjects}
+	if paused := s.planePaused(ctx); paused != nil {
+		s.diagnosis.conclude(paused)
+		return s.diagnosis
+	}
 	findings := s.explain(ctx, nil, object)
 	// A refused deletion leaves only this trace.
 	if _, refused := object.GetAnnotations()[protection.AnnotationDeletionAttempt]; refused && cause.IsProtected(object) {

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/monoplane/monoplane/internal/backup"
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/logs"
 	"github.com/monoplane/monoplane/internal/manifest"
@@ -30,6 +31,8 @@ type Options struct {
 	Database etcd.Options
 	// Access must have passed its Check.
 	Access server.Access
+	// Snapshots.Keep also says whether the database is copied before an upgrade.
+	Snapshots backup.Snapshots
 	// Plane.LocalRoot may be relative, or empty for the data directory's own.
 	Plane plane.Options
 	// Manifests are applied in the background, once the plane serves.
@@ -41,6 +44,8 @@ type controlPlane struct {
 	libraries logs.Libraries
 	server    *server.Server
 	plane     *plane.Plane
+	// restoring keeps the controllers from being started.
+	restoring bool
 	// undo holds a step for each thing that was started, in the order of starting.
 	undo []func() error
 }
@@ -51,17 +56,16 @@ func newControlPlane(options Options) *controlPlane {
 
 // start must be followed by stop, even if it fails. The context bounds only the start.
 func (c *controlPlane) start(ctx context.Context) error {
-	unlock, err := c.options.Dir.Lock(ctx)
-	if err != nil {
+	if err := c.takeDirectory(ctx); err != nil {
 		return err
 	}
-	c.undo = append(c.undo, unlock)
 	if err := c.startServer(ctx); err != nil {
 		return err
 	}
 	if err := c.startPlane(ctx); err != nil {
 		return err
 	}
+	c.takeSnapshots(ctx)
 	if len(c.options.Manifests.Documents)+len(c.options.Manifests.Problems) > 0 {
 		c.applyManifests(ctx)
 	}
@@ -113,7 +117,7 @@ func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 	for _, endpoint := range endpoints {
 		c.server.Handle(endpoint.Path(), endpoint.Handler)
 	}
-	if err := c.server.Open(c.plane.Reviewer()); err != nil {
+	if err := c.server.Open(c.plane.Reviewer()); err != nil || c.restoring {
 		return err
 	}
 	return c.plane.Start(ctx)

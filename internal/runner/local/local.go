@@ -186,7 +186,7 @@ func (r *Runner) Tidy(ctx context.Context, client *kube.Client) error {
 func (r *Runner) OnChange(changed func(kube.Ref)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.changed = changed
+	r.changed, r.closed = changed, r.closed && changed == nil
 }
 
 func (r *Runner) notify(revision kube.Ref) {
