@@ -5,6 +5,7 @@ package admission
 
 import (
 	"context"
+	"reflect"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -23,6 +24,11 @@ type Request struct {
 	Propagation *metav1.DeletionPropagation
 	DryRun      bool
 	User        authenticationv1.UserInfo
+}
+
+// keepsSpec reports whether a write that is no deletion leaves a stored spec as it is.
+func (r Request) keepsSpec() bool {
+	return r.Old != nil && reflect.DeepEqual(r.Old.Object["spec"], r.Object.Object["spec"])
 }
 
 // A Reviewer accepts or refuses writes.

@@ -3,7 +3,6 @@ package admission
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -39,7 +38,7 @@ func (Compositions) Concerns(kind schema.GroupKind, operation admissionv1.Operat
 // Review implements Reviewer.
 func (c Compositions) Review(ctx context.Context, request Request) ([]string, error) {
 	// A schema may have changed under a stored Composition, whose labels and finalizers must stay editable.
-	if request.Old != nil && reflect.DeepEqual(request.Old.Object["spec"], request.Object.Object["spec"]) {
+	if request.keepsSpec() {
 		return nil, nil
 	}
 	composition, err := kube.Decode[v1.Composition](request.Object)

@@ -3,7 +3,6 @@ package admission
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -13,15 +12,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	"github.com/monoplane/monoplane/internal/custody"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
 // sampleSize is how many instances are enough to name some in a refusal.
 const sampleSize = 10
-
-// categoryManaged marks the kinds whose objects take an external resource with them.
-const categoryManaged = "managed"
 
 // Definitions refuses an XRD that cannot be served, and, unless an annotation consents, any edit or deletion
 // of an XRD, or deletion of its CRDs or those of managed resources, that would lose what users have stored.
@@ -85,7 +82,7 @@ func (d Definitions) reviewCRDDeletion(ctx context.Context, object *unstructured
 		if err != nil || owner != nil && metav1.IsControlledBy(object, owner) && xrd.Consents(owner, v1.AnnotationDeleteInstances) {
 			return err
 		}
-	} else if !slices.Contains(crd.Spec.Names.Categories, categoryManaged) {
+	} else if !custody.IsManaged(object) {
 		return nil
 	}
 	instances, err := d.instances(ctx, crd, sampleSize)

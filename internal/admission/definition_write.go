@@ -25,7 +25,7 @@ const mostLosses = 10
 
 func (d Definitions) reviewWrite(ctx context.Context, request Request) ([]string, error) {
 	// Finalizers and consent can be edited even on an XRD that is broken.
-	if request.Old != nil && reflect.DeepEqual(request.Old.Object["spec"], request.Object.Object["spec"]) {
+	if request.keepsSpec() {
 		return nil, nil
 	}
 	x, err := xrd.Decode(request.Object)

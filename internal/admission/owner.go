@@ -8,7 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
 	"github.com/monoplane/monoplane/api/crossplane"
+	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
@@ -34,24 +36,10 @@ func (o Owners) Review(ctx context.Context, request Request) ([]string, error) {
 			return nil, nil
 		}
 	}
-	if exists, err := o.exists(ctx, *controller, request.Object.GetNamespace()); exists || err != nil {
+	named := api.Object{APIVersion: controller.APIVersion, Kind: controller.Kind, Namespace: request.Object.GetNamespace(), Name: controller.Name, UID: controller.UID}
+	if owner, _, err := approval.Find(ctx, o.Client, named); owner != nil || err != nil {
 		return nil, err
 	}
 	return nil, fmt.Errorf("metadata.ownerReferences names %s %s by a UID that does not exist, so this would be deleted at once; "+
 		"remove metadata.ownerReferences, and its composite resource adopts it", controller.Kind, controller.Name)
-}
-
-func (o Owners) exists(ctx context.Context, reference metav1.OwnerReference, namespace string) (bool, error) {
-	kind, err := o.Client.AnyVersion(ctx, schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind))
-	if kube.IsNotServed(err) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	ref := kube.Ref{Kind: kind, Namespace: namespace, Name: reference.Name}
-	owner, err := o.Client.Get(ctx, ref)
-	if err == nil && (owner == nil || owner.GetUID() != reference.UID) {
-		owner, err = o.Client.GetLive(ctx, ref)
-	}
-	return owner != nil && owner.GetUID() == reference.UID, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (u Usages) Review(ctx context.Context, request Request) ([]string, error) {
 }
 
 func (u Usages) reviewUsage(ctx context.Context, request Request) error {
-	if request.Old != nil && reflect.DeepEqual(request.Old.Object["spec"], request.Object.Object["spec"]) {
+	if request.keepsSpec() {
 		return nil
 	}
 	written, err := usage.Decode(request.Object)

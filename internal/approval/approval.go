@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	api "github.com/monoplane/monoplane/api/approval/v1alpha1"
@@ -33,7 +34,7 @@ type Options struct {
 	// BrakeThreshold is how many deletions and replacements it takes to hold them all. Zero turns the brake off.
 	BrakeThreshold int
 	// Impact tells what the controllers are about to do to all objects of some kinds.
-	Impact func(ctx context.Context, kinds ...kube.Ref) (*plan.Plan, error)
+	Impact func(ctx context.Context, kinds ...schema.GroupKind) (*plan.Plan, error)
 	// Describe lists the fields of a change, with whatever came from the Secrets masked.
 	Describe func(before, after map[string]any, changes external.Diff, secrets []*unstructured.Unstructured) []plan.Field
 }

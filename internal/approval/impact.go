@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -65,11 +66,7 @@ func (g *Gate) evaluate(ctx context.Context, client *kube.Client, kinds map[sche
 			kinds[schema.GroupKind{Group: function.Field[string](x.Object, "spec", "group"), Kind: function.Field[string](x.Object, "spec", "names", "kind")}] = true
 		}
 	}
-	var refs []kube.Ref
-	for kind := range kinds {
-		refs = append(refs, kube.Ref{Kind: kind.WithVersion("")})
-	}
-	planned, err := g.options.Impact(ctx, refs...)
+	planned, err := g.options.Impact(ctx, slices.Collect(maps.Keys(kinds))...)
 	if err != nil {
 		return nil, fmt.Errorf("nothing is deleted or replaced, since it cannot be told how much would be: %w", err)
 	}

@@ -83,10 +83,9 @@ func KindOf(ctx context.Context, client *kube.Client, kind schema.GroupKind) (Ki
 
 // KindDefinedBy returns a CRD's kind.
 func KindDefinedBy(crd *unstructured.Unstructured) Kind {
-	names := function.Field[function.Object](crd.Object, "spec", "names")
 	kind := Kind{
-		GroupKind: schema.GroupKind{Group: function.Field[string](crd.Object, "spec", "group"), Kind: function.Field[string](names, "kind")},
-		Managed:   slices.Contains(function.Field[[]any](names, "categories"), "managed"),
+		GroupKind: schema.GroupKind{Group: function.Field[string](crd.Object, "spec", "group"), Kind: function.Field[string](crd.Object, "spec", "names", "kind")},
+		Managed:   custody.IsManaged(crd),
 	}
 	kind.Own = kind.Managed && crd.GetAnnotations()[custody.AnnotationDigest] != "" && !slices.ContainsFunc(crd.GetOwnerReferences(), custody.IsPackages)
 	return kind

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/manifest"
@@ -98,29 +95,4 @@ func (p *pipelineFlags) world(files *render.Files, platform []manifest.Document,
 		world.Context[key] = files.Literal("--context-values "+key, text)
 	}
 	return world
-}
-
-func printManifests(out io.Writer, objects []*unstructured.Unstructured) error {
-	text, err := manifest.Format(objects)
-	if err == nil {
-		_, err = io.WriteString(out, text)
-	}
-	return err
-}
-
-// tell prints on standard error, where a pipe does not carry it along.
-func tell(command *cobra.Command, label string, lines []string) {
-	for _, line := range lines {
-		command.PrintErrln(label + ": " + line)
-	}
-}
-
-// arguments is cobra.RangeArgs with the usage in its error.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("wrong number of arguments; the usage is: %s", command.UseLine())
-		}
-		return nil
-	}
 }

@@ -87,9 +87,6 @@ func (w *World) Touch(object *unstructured.Unstructured) {
 	w.draft.Put(object)
 }
 
-// Forget takes away an object that was touched although it does not exist.
-func (w *World) Forget(ref kube.Ref) { w.draft.Remove(ref) }
-
 func (w *World) next() uint64 { return kube.FirstDraftVersion + w.counter.Add(1) }
 
 // commit takes over after, and sets what an API server does.

@@ -14,7 +14,6 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -53,19 +52,11 @@ func (c Call[Q, A]) Handler(service Service[Q, A]) http.Handler {
 
 func (h *handler[Q, A]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer, err := h.answer(w, r)
-	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	if err == nil {
-		_ = json.NewEncoder(w).Encode(answer) // The client may have left.
+	if err != nil {
+		Refuse(w, err)
 		return
 	}
-	failure, isStatus := errors.AsType[*apierrors.StatusError](err)
-	if !isStatus {
-		failure = apierrors.NewInternalError(err)
-	}
-	status := failure.ErrStatus
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	w.WriteHeader(int(status.Code))
-	_ = json.NewEncoder(w).Encode(status) // The client may have left.
+	Answer(w, answer)
 }
 
 func (h *handler[Q, A]) answer(w http.ResponseWriter, r *http.Request) (*A, error) {

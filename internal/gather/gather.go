@@ -27,7 +27,7 @@ type Activator func(kind schema.GroupKind) (provider string)
 type Sources struct {
 	Client    *kube.Client
 	Functions Functions
-	// Activate is nil where a pipeline is only checked or previewed.
+	// Activate may be nil, and then no kind is activated.
 	Activate Activator
 }
 

@@ -9,9 +9,10 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+
+	"github.com/monoplane/monoplane/internal/endpoint"
 )
 
 // A Source has some of a plane's kinds.
@@ -40,16 +41,15 @@ func Handler(sources ...Source) http.Handler {
 		for _, source := range sources {
 			list.Items = append(list.Items, source.Kinds()...)
 		}
-		answer(w, http.StatusOK, list)
+		endpoint.Answer(w, list)
 	})
 	mux.HandleFunc("GET "+Path+"/{name}", func(w http.ResponseWriter, request *http.Request) {
 		described, failure := describe(sources, request.PathValue("name"))
 		if failure != nil {
-			failure.ErrStatus.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-			answer(w, int(failure.ErrStatus.Code), failure.ErrStatus)
+			endpoint.Refuse(w, failure)
 			return
 		}
-		answer(w, http.StatusOK, described)
+		endpoint.Answer(w, described)
 	})
 	return mux
 }
@@ -66,12 +66,6 @@ func describe(sources []Source, name string) (detail, *apierrors.StatusError) {
 		}
 	}
 	return detail{}, apierrors.NewNotFound(schema.GroupResource{Group: Group, Resource: Resource}, name)
-}
-
-func answer[T any](w http.ResponseWriter, code int, content T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(content) // The client may have left.
 }
 
 // A Client asks a plane.

@@ -130,7 +130,7 @@ func (c *caller) tryOne(ctx context.Context, t *trial, request api.Request) erro
 	if err != nil {
 		return err
 	}
-	Place(t.object, mapping.Namespaced, request.Namespace)
+	seed.Place(t.object, mapping.Namespaced, request.Namespace)
 	if request.Delete {
 		// Options in the body override those in the address.
 		options := metav1.DeleteOptions{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "DeleteOptions"}, DryRun: []string{metav1.DryRunAll}}
@@ -149,15 +149,6 @@ func (c *caller) tryOne(ctx context.Context, t *trial, request api.Request) erro
 }
 
 func managerOf(request api.Request) string { return cmp.Or(request.FieldManager, DefaultFieldManager) }
-
-// Place gives a manifest the namespace that its kind calls for.
-func Place(object *unstructured.Unstructured, namespaced bool, fallback string) {
-	if namespaced {
-		object.SetNamespace(cmp.Or(object.GetNamespace(), fallback, metav1.NamespaceDefault))
-	} else {
-		object.SetNamespace("")
-	}
-}
 
 func (c *caller) dryRun(ctx context.Context, t *trial, method, contentType string, content any, parameters map[string]string) error {
 	ref := kube.RefOf(t.object)

@@ -1,12 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"reflect"
 	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
 )
@@ -83,45 +80,4 @@ func doubtFields(own, theirs []api.Field) []api.Field {
 		}
 	}
 	return fields
-}
-
-func (o *outcome) plan() *api.Plan {
-	plan := &api.Plan{
-		TypeMeta: metav1.TypeMeta{APIVersion: api.Group + "/" + api.Version, Kind: api.Kind},
-		Summary:  api.Summary{Objects: map[api.Action]int{}, External: map[api.Action]int{}},
-		Changes:  []api.Change{}, Errors: o.errors, Warnings: o.warnings,
-	}
-	for _, c := range slices.SortedFunc(maps.Values(o.changes), func(a, b *located) int {
-		return cmp.Or(cmp.Compare(harm(b.Change), harm(a.Change)), slices.Compare(a.line, b.line))
-	}) {
-		last := len(c.line) - 1
-		c.Object = o.objects[c.line[last]]
-		for _, at := range c.line[:last] {
-			c.Owners = append(c.Owners, o.objects[at])
-		}
-		if plan.Changes = append(plan.Changes, c.Change); c.Action != api.None {
-			plan.Summary.Objects[c.Action]++
-		}
-		if c.External != nil {
-			plan.Summary.External[c.External.Action]++
-		}
-	}
-	for _, r := range o.remarks {
-		if message := (api.Message{Object: new(o.objects[r.about]), Text: r.text}); r.isError {
-			plan.Errors = append(plan.Errors, message)
-		} else {
-			plan.Warnings = append(plan.Warnings, message)
-		}
-	}
-	return plan
-}
-
-func harm(change api.Change) int {
-	switch {
-	case change.External != nil && change.External.Destructive():
-		return 2
-	case change.Destructive():
-		return 1
-	}
-	return 0
 }

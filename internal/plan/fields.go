@@ -17,6 +17,7 @@ import (
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/managed"
+	"github.com/monoplane/monoplane/internal/mask"
 )
 
 // bookkeeping are the labels and annotations that tie objects together, or that repeat their content.
@@ -33,13 +34,13 @@ func (e *entry) fields() []api.Field {
 	if e.before == nil && e.after.Object["type"] == crossplane.SecretTypeConnection {
 		return []api.Field{{Path: "data", Unknown: true, Sensitive: true}} // Not even its keys are known.
 	}
-	fields := differences(nil, content(e.before), content(e.after))
+	fields := differences(nil, Content(e.before), Content(e.after))
 	if len(e.applies) == 1 && e.applies[0].Before == e.before && e.applies[0].After == e.after {
 		return fields
 	}
 	applied := map[string]bool{}
 	for _, event := range e.applies {
-		for _, field := range differences(nil, content(event.Before), content(event.After)) {
+		for _, field := range differences(nil, Content(event.Before), Content(event.After)) {
 			// An empty object says nothing about what a controller then puts in it.
 			if _, isEmpty := field.To.(map[string]any); !isEmpty || event.After == e.after {
 				applied[field.Path] = true
@@ -54,8 +55,8 @@ func (e *entry) fields() []api.Field {
 	})
 }
 
-// content is the part of an object, which may be nil, that a plan compares.
-func content(object *unstructured.Unstructured) map[string]any {
+// Content is the part of an object, which may be nil, that a plan compares.
+func Content(object *unstructured.Unstructured) map[string]any {
 	if object == nil {
 		return nil
 	}
@@ -180,4 +181,12 @@ func externalFields(foreseen managed.Foreseen) []api.Field {
 		fields = append(fields, field)
 	}
 	return fields
+}
+
+// Fields describes one change outside any plan, as a plan would: how two values differ, then a provider's changes.
+// Whatever came from the Secrets is masked.
+func Fields(before, after map[string]any, changes external.Diff, secrets []*unstructured.Unstructured) []api.Field {
+	hidden := mask.New(nil)
+	hidden.Learn(secrets...)
+	return hidden.Fields(externalFields(managed.Foreseen{Before: before, After: after, Changes: changes}))
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,7 @@ import (
 
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/seed"
 )
 
 // ClientSideManagers hold the fields that `kubectl apply` set. An apply takes those over, or none could be removed.
@@ -59,7 +61,7 @@ func (r *run) begin(ctx context.Context, request api.Request, trials []*trial) e
 			r.warnings = append(r.warnings, api.Message{Object: about, Source: t.source, Text: warning})
 		}
 		if err != nil {
-			r.errors = append(r.errors, api.Message{Object: about, Source: sourceOr(t.source), Text: err.Error()})
+			r.errors = append(r.errors, api.Message{Object: about, Source: cmp.Or(t.source, "manifest"), Text: err.Error()})
 		}
 	}
 	for _, object := range request.Refresh {
@@ -69,13 +71,6 @@ func (r *run) begin(ctx context.Context, request api.Request, trials []*trial) e
 		r.refresh(ctx, kube.Ref{Kind: schema.FromAPIVersionAndKind(object.APIVersion, object.Kind), Namespace: object.Namespace, Name: object.Name})
 	}
 	return nil
-}
-
-func sourceOr(source string) string {
-	if source == "" {
-		return "manifest"
-	}
-	return source
 }
 
 // applying is the state of a run while the manifests go in, one after another.
@@ -142,7 +137,7 @@ func (a *applying) tryOnDraft(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	Place(t.object, mapping.Namespaced, a.request.Namespace)
+	seed.Place(t.object, mapping.Namespaced, a.request.Namespace)
 	ref := kube.RefOf(t.object)
 	if t.live, err = a.world.Client.Get(ctx, ref); err != nil {
 		return err

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
-	protection "github.com/monoplane/monoplane/api/protection/v1beta1"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/function"
@@ -166,7 +167,7 @@ func describe(f finding, foreseen managed.Foreseen, packaged bool, hidden *mask.
 	switch {
 	case e.after == nil || e.after.GetDeletionTimestamp() != nil && e.after != e.before:
 		change.Action = api.Delete
-		if f.object().GetLabels()[protection.LabelInUse] == "true" {
+		if cause.IsProtected(f.object()) {
 			change.Notes = append(change.Notes, noteInUse)
 		}
 		if ready := crossplane.ConditionOf(f.object().Object, crossplane.TypeReady); e.after != nil && ready.Message != "" {
@@ -214,4 +215,45 @@ func remarkOn(f finding, foreseen managed.Foreseen) (text string, isError bool) 
 		}
 	}
 	return "", false
+}
+
+func (o *outcome) plan() *api.Plan {
+	plan := &api.Plan{
+		TypeMeta: metav1.TypeMeta{APIVersion: api.Group + "/" + api.Version, Kind: api.Kind},
+		Summary:  api.Summary{Objects: map[api.Action]int{}, External: map[api.Action]int{}},
+		Changes:  []api.Change{}, Errors: o.errors, Warnings: o.warnings,
+	}
+	for _, c := range slices.SortedFunc(maps.Values(o.changes), func(a, b *located) int {
+		return cmp.Or(cmp.Compare(harm(b.Change), harm(a.Change)), slices.Compare(a.line, b.line))
+	}) {
+		last := len(c.line) - 1
+		c.Object = o.objects[c.line[last]]
+		for _, at := range c.line[:last] {
+			c.Owners = append(c.Owners, o.objects[at])
+		}
+		if plan.Changes = append(plan.Changes, c.Change); c.Action != api.None {
+			plan.Summary.Objects[c.Action]++
+		}
+		if c.External != nil {
+			plan.Summary.External[c.External.Action]++
+		}
+	}
+	for _, r := range o.remarks {
+		if message := (api.Message{Object: new(o.objects[r.about]), Text: r.text}); r.isError {
+			plan.Errors = append(plan.Errors, message)
+		} else {
+			plan.Warnings = append(plan.Warnings, message)
+		}
+	}
+	return plan
+}
+
+func harm(change api.Change) int {
+	switch {
+	case change.External != nil && change.External.Destructive():
+		return 2
+	case change.Destructive():
+		return 1
+	}
+	return 0
 }

@@ -69,16 +69,15 @@ func (p *Planner) Plan(ctx context.Context, user authenticationv1.UserInfo, requ
 	return p.rehearse(ctx, who, func(r *run) error { return r.begin(ctx, request, given) })
 }
 
-// Impact tells what the controllers are about to do because stored inputs have changed: a CompositionRevision, an
-// EnvironmentConfig, a Function, or anything else that a pipeline or a managed resource reads. A kind of composite or
-// managed resource, with no name, stands for all its objects, as after a provider's upgrade.
+// Impact tells what the controllers are about to do to all composite or managed resources of some kinds, as after a
+// change to a stored input or a provider's upgrade.
 //
 // It covers every tenant. Change.Destructive picks out the deletions and replacements.
-func (p *Planner) Impact(ctx context.Context, inputs ...kube.Ref) (*api.Plan, error) {
-	if len(inputs) == 0 {
-		return nil, errors.New("an impact needs an input that changed")
+func (p *Planner) Impact(ctx context.Context, kinds ...schema.GroupKind) (*api.Plan, error) {
+	if len(kinds) == 0 {
+		return nil, errors.New("an impact needs a kind")
 	}
-	return p.rehearse(ctx, nil, func(r *run) error { return r.follow(ctx, inputs) })
+	return p.rehearse(ctx, nil, func(r *run) error { return r.wakeKinds(ctx, kinds) })
 }
 
 func (p *Planner) rehearse(ctx context.Context, who *caller, begin func(*run) error) (*api.Plan, error) {

@@ -8,6 +8,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
@@ -15,7 +16,6 @@ import (
 	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/cluster/webhook"
 	controller "github.com/monoplane/monoplane/internal/controller/approval"
-	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/plan"
 )
 
@@ -32,7 +32,7 @@ type ApprovalOptions struct {
 func (p *Plane) newApprovals(options ApprovalOptions) *approval.Gate {
 	return approval.New(approval.Options{
 		Namespace: p.options.Namespace, BrakeThreshold: options.BrakeThreshold, Describe: plan.Fields,
-		Impact: func(ctx context.Context, kinds ...kube.Ref) (*planapi.Plan, error) {
+		Impact: func(ctx context.Context, kinds ...schema.GroupKind) (*planapi.Plan, error) {
 			return p.Planner().Impact(ctx, kinds...)
 		},
 	})

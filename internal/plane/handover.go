@@ -1,17 +1,14 @@
 package plane
 
 import (
-	"context"
 	"path"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/monoplane/monoplane/internal/controller/handover"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/identity"
-	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/move"
 	"github.com/monoplane/monoplane/internal/xpkg/substitute"
 )
@@ -32,11 +29,6 @@ func (p *Plane) prepareProviders() error {
 		InstallCRDs: p.installCRDs, Run: p.runProvider, BridgeRuns: p.terraform.Runs,
 	})
 	return nil
-}
-
-// Yield gives up the CRDs that a ProviderRevision brings. It fails until nothing in the plane reconciles their kinds.
-func (p *Plane) Yield(ctx context.Context, client *kube.Client, revision *unstructured.Unstructured, crds []string) error {
-	return p.handover.Yield(ctx, client, revision, crds)
 }
 
 // equip returns a provider as it is to connect in this plane. No provider connects otherwise.

@@ -31,7 +31,7 @@ func (p *Plane) startPackages(ctx context.Context, options PackageOptions) error
 	p.stops = append(p.stops,
 		manager.Start(ctx, p.client, log),
 		function.Start(ctx, p.client, log, p.functions, manager),
-		packagerevision.Controller{Packages: puller, Namespace: namespace, Yield: p.Yield}.Start(ctx, p.client, log),
+		packagerevision.Controller{Packages: puller, Namespace: namespace, Yield: p.handover.Yield}.Start(ctx, p.client, log),
 		lock.Controller{Packages: puller, Namespace: namespace, Upgrades: options.Upgrades, Downgrades: options.Downgrades}.Start(ctx, p.client, log),
 		activation.Start(ctx, p.client, log))
 	return nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
@@ -44,7 +45,6 @@ func TestTheImpactOfAStoredInputIsFoundBeforeTheControllersAct(t *testing.T) {
 	}
 	const environment = `{apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig, metadata: {name: %s}, data: {part: %s}}`
 	apply(environment, "shared", "first")
-	unread := apply(environment, "unread", "first")
 	apply(`{apiVersion: apiextensions.crossplane.io/v2, kind: CompositeResourceDefinition, metadata: {name: apps.example.org}, spec: {group: example.org,
 		names: {kind: App, plural: apps}, versions: [{name: v1, served: true, referenceable: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
 	apply(`{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, metadata: {name: app}, spec: {compositeTypeRef: {apiVersion: example.org/v1, kind: App}, mode: Pipeline, pipeline: [
@@ -66,11 +66,10 @@ func TestTheImpactOfAStoredInputIsFoundBeforeTheControllersAct(t *testing.T) {
 
 	changed := kube.RefOf(apply(environment, "shared", "second"))
 	apiserver.Must(p.client.GetLive(ctx, changed))(t)
-	apps := kube.RefOf(apiserver.Object(t, `{apiVersion: example.org/v1, kind: App}`))
-	for input, want := range map[kube.Ref]int{changed: 2, apps: 2, kube.RefOf(unread): 0} {
-		impact := apiserver.Must(p.Planner().Impact(ctx, input))(t)
+	for kind, want := range map[string]int{"App": 2, "Other": 0} {
+		impact := apiserver.Must(p.Planner().Impact(ctx, schema.GroupKind{Group: "example.org", Kind: kind}))(t)
 		if got := impact.Summary.Objects; got[planapi.Delete] != want || got[planapi.Create] != want || len(impact.Errors) > 0 || want > 0 && !impact.Changes[0].Destructive() {
-			t.Errorf("%s: got %+v, want %d deletions first", input, impact, want)
+			t.Errorf("%s: got %+v, want %d deletions first", kind, impact, want)
 		}
 	}
 }

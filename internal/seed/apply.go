@@ -1,9 +1,7 @@
 package seed
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"strings"
 
@@ -19,7 +17,6 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
-	"k8s.io/utils/ptr"
 
 	"github.com/monoplane/monoplane/internal/gather"
 )
@@ -79,7 +76,7 @@ func (a *applier) apply(ctx context.Context, object *unstructured.Unstructured) 
 		return false, nil
 	}
 	applied, err := resource.Patch(ctx, object.GetName(), types.ApplyPatchType, body,
-		metav1.PatchOptions{FieldManager: fieldManager, Force: ptr.To(true), FieldValidation: metav1.FieldValidationStrict})
+		metav1.PatchOptions{FieldManager: fieldManager, Force: new(true), FieldValidation: metav1.FieldValidationStrict})
 	if err != nil {
 		return false, passing(err)
 	}
@@ -96,12 +93,11 @@ func (a *applier) locate(ctx context.Context, object *unstructured.Unstructured)
 	} else if err != nil {
 		return nil, passing(err)
 	}
-	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
-		object.SetNamespace("")
+	Place(object, mapping.Scope.Name() == meta.RESTScopeNameNamespace, "")
+	name := object.GetNamespace()
+	if name == "" {
 		return a.client.Resource(mapping.Resource), nil
 	}
-	name := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
-	object.SetNamespace(name)
 	namespace, err := a.client.Resource(corev1.SchemeGroupVersion.WithResource("namespaces")).Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || err == nil && namespace.GetDeletionTimestamp() != nil {
 		return nil, waitError(fmt.Sprintf("namespace %s to be created", name))
@@ -130,48 +126,6 @@ func passing(err error) error {
 		return waitError("the API server to take it: " + err.Error())
 	}
 	return err
-}
-
-// Normalise puts a manifest in the form in which it is stored, so that the two can be compared.
-func Normalise(object *unstructured.Unstructured) error {
-	if object.GetUID() != "" {
-		// The owners of a saved object have other UIDs by now, so the garbage collector would delete it.
-		unstructured.RemoveNestedField(object.Object, "metadata", "ownerReferences")
-	}
-	// What `kubectl get -o yaml` adds would be refused, or read as a precondition.
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
-		unstructured.RemoveNestedField(object.Object, "metadata", field)
-	}
-	if object.GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Secret") {
-		return nil
-	}
-	// The API server's own message would quote the value.
-	data, dataErr := textValues(object, "data")
-	plain, plainErr := textValues(object, "stringData")
-	if err := cmp.Or(dataErr, plainErr); err != nil || len(plain) == 0 {
-		return err
-	}
-	// A key of stringData would also outlive its removal from the manifest, as the API server stores it in data.
-	for key, text := range plain {
-		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
-	}
-	delete(object.Object, "stringData")
-	delete(object.Object, "data")
-	return unstructured.SetNestedStringMap(object.Object, data, "data")
-}
-
-func textValues(secret *unstructured.Unstructured, field string) (map[string]string, error) {
-	values, ok := secret.Object[field].(map[string]any)
-	if !ok && secret.Object[field] != nil {
-		return nil, fmt.Errorf("%s is not a map of keys to values", field)
-	}
-	texts := map[string]string{}
-	for key, value := range values {
-		if texts[key], ok = value.(string); !ok && value != nil {
-			return nil, fmt.Errorf("%s.%s is not text: put it in quotes", field, key)
-		}
-	}
-	return texts, nil
 }
 
 // holds reports whether a stored value has all that a manifest asks for. The API server adds defaults and drops what is empty.

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
 	"github.com/monoplane/monoplane/internal/gather"
@@ -110,28 +109,6 @@ func (s *seeder) distinct(documents []manifest.Document) []*item {
 func ordered(items []*item) []*item {
 	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(Rank(a.Object), Rank(b.Object)) })
 	return items
-}
-
-// Rank is lower for what other objects are made from, so that a claim finds its Composition and Secrets in place.
-func Rank(object *unstructured.Unstructured) int {
-	switch kind := object.GroupVersionKind(); {
-	case kind.Group == "" && kind.Kind == "Namespace", Defines(object):
-		return 0
-	case kind.Group == "", strings.HasSuffix(kind.Group, ".k8s.io"), strings.HasSuffix(kind.Kind, "ProviderConfig"),
-		kind.Group == "apiextensions.crossplane.io", kind.Group == "pkg.crossplane.io", kind.Group == "pkg.monoplane.dev":
-		return 1
-	}
-	return 2
-}
-
-// DescribesPackage reports whether an object is a package's crossplane.yaml, which is not for a plane.
-func DescribesPackage(object *unstructured.Unstructured) bool {
-	return object.GroupVersionKind().Group == "meta.pkg.crossplane.io"
-}
-
-// Defines reports whether an object is an XRD or a CRD.
-func Defines(object *unstructured.Unstructured) bool {
-	return object.GetKind() == "CustomResourceDefinition" || object.GetKind() == "CompositeResourceDefinition"
 }
 
 // tryAll returns the items that could not be applied.

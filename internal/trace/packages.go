@@ -18,19 +18,16 @@ import (
 	"github.com/monoplane/monoplane/internal/kube"
 )
 
-var (
-	packageKinds = []schema.GroupVersionKind{pkg.ProviderGroupVersionKind, pkg.ConfigurationGroupVersionKind, pkg.FunctionGroupVersionKind}
-	lockName     = cause.Named(pkgv1beta1.LockGroupVersionKind, "", "lock")
-)
+var lockName = cause.Named(pkgv1beta1.LockGroupVersionKind, "", pkgv1beta1.LockName)
 
 // IsPackage reports whether an object is a Provider, Configuration or Function.
 func IsPackage(object *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(packageKinds, func(kind schema.GroupVersionKind) bool { return isA(object, kind) })
+	return slices.ContainsFunc(pkg.Kinds(), func(kind schema.GroupVersionKind) bool { return isA(object, kind) })
 }
 
 // IsRevision reports whether an object is a revision of a package.
 func IsRevision(object *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(packageKinds, func(kind schema.GroupVersionKind) bool { return isA(object, pkg.RevisionKindOf(kind)) })
+	return slices.ContainsFunc(pkg.Kinds(), func(kind schema.GroupVersionKind) bool { return isA(object, pkg.RevisionKindOf(kind)) })
 }
 
 func isA(object *unstructured.Unstructured, kind schema.GroupVersionKind) bool {

@@ -7,7 +7,6 @@ package aggregate
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httputil"
@@ -28,6 +27,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/monoplane/monoplane/internal/cluster/certificate"
+	"github.com/monoplane/monoplane/internal/endpoint"
 	"github.com/monoplane/monoplane/internal/plane"
 )
 
@@ -53,24 +53,24 @@ func Handler(ctx context.Context, options Options) (http.Handler, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	for _, endpoint := range options.Endpoints {
-		guarded := filters.WithAuthorization(options.onLeader(endpoint.Handler), authorizer, scheme.Codecs.WithoutConversion())
-		mux.Handle(endpoint.Path(), guarded)
-		mux.Handle(endpoint.Path()+"/", guarded)
+	for _, served := range options.Endpoints {
+		guarded := filters.WithAuthorization(options.onLeader(served.Handler), authorizer, scheme.Codecs.WithoutConversion())
+		mux.Handle(served.Path(), guarded)
+		mux.Handle(served.Path()+"/", guarded)
 	}
-	for _, endpoint := range options.Local {
-		mux.Handle(endpoint.Path(), endpoint.Handler)
+	for _, served := range options.Local {
+		mux.Handle(served.Path(), served.Handler)
 	}
 	discovery := map[string]*metav1.APIResourceList{}
-	for _, endpoint := range slices.Concat(options.Endpoints, options.Local) {
-		version := endpoint.Resource.GroupVersion().String()
+	for _, served := range slices.Concat(options.Endpoints, options.Local) {
+		version := served.Resource.GroupVersion().String()
 		if discovery[version] == nil {
 			list := &metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: version}
 			discovery[version] = list
-			mux.HandleFunc("GET /apis/"+version, func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, list) })
+			mux.HandleFunc("GET /apis/"+version, func(w http.ResponseWriter, _ *http.Request) { endpoint.Answer(w, list) })
 		}
 		discovery[version].APIResources = append(discovery[version].APIResources, metav1.APIResource{
-			Name: endpoint.Resource.Resource, SingularName: strings.ToLower(endpoint.Kind), Kind: endpoint.Kind, Verbs: endpoint.Verbs,
+			Name: served.Resource.Resource, SingularName: strings.ToLower(served.Kind), Kind: served.Kind, Verbs: served.Verbs,
 		})
 	}
 	return authenticated(ctx, options, filters.WithRequestInfo(mux, &request.RequestInfoFactory{APIPrefixes: sets.NewString("apis")}))
@@ -82,7 +82,7 @@ func (o Options) onLeader(handler http.Handler) http.Handler {
 		case here:
 			handler.ServeHTTP(w, r)
 		case address == "" || r.Header.Get(passedOnHeader) != "":
-			refuse(w, apierrors.NewServiceUnavailable("no replica of Monoplane leads at the moment: try again, or see their logs"))
+			endpoint.Refuse(w, apierrors.NewServiceUnavailable("no replica of Monoplane leads at the moment: try again, or see their logs"))
 		default:
 			o.passOn(w, r, address)
 		}
@@ -106,19 +106,8 @@ func (o Options) passOn(w http.ResponseWriter, r *http.Request, address string) 
 		}),
 		FlushInterval: -1,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			refuse(w, apierrors.NewServiceUnavailable(fmt.Sprintf("cannot reach the replica of Monoplane that leads (%v): try again", err)))
+			endpoint.Refuse(w, apierrors.NewServiceUnavailable(fmt.Sprintf("cannot reach the replica of Monoplane that leads (%v): try again", err)))
 		},
 	}
 	proxy.ServeHTTP(w, r)
-}
-
-func refuse(w http.ResponseWriter, failure *apierrors.StatusError) {
-	failure.ErrStatus.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	answer(w, int(failure.ErrStatus.Code), failure.ErrStatus)
-}
-
-func answer[T any](w http.ResponseWriter, code int, content T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(content) // The client may have left.
 }

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apiserver/pkg/authentication/request/union"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/server/dynamiccertificates"
+
+	"github.com/monoplane/monoplane/internal/endpoint"
 )
 
 const (
@@ -57,7 +59,7 @@ func authenticated(ctx context.Context, options Options, next http.Handler) (htt
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		response, ok, err := callers.AuthenticateRequest(r)
 		if !ok || err != nil {
-			refuse(w, apierrors.NewUnauthorized("ask through the cluster's API server"))
+			endpoint.Refuse(w, apierrors.NewUnauthorized("ask through the cluster's API server"))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(request.WithUser(r.Context(), response.User)))

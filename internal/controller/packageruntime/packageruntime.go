@@ -23,8 +23,6 @@ import (
 )
 
 const (
-	reasonHealthy   = "HealthyPackageRevision"
-	reasonUnhealthy = "UnhealthyPackageRevision"
 	// reasonWaiting is for a program that has not been started since its revision became active.
 	reasonWaiting = "AwaitingStart"
 
@@ -83,7 +81,7 @@ func (r revision) packageName() string { return r.Labels[pkg.LabelPackage] }
 // started outlasts a restart of the plane.
 func (r revision) started() bool {
 	reason := r.pass.Condition(pkg.TypeRuntimeHealthy).Reason
-	return reason == reasonHealthy || reason == reasonUnhealthy
+	return reason == pkg.ReasonHealthy || reason == pkg.ReasonUnhealthy
 }
 
 func (r revision) established() bool {
@@ -94,7 +92,7 @@ func (r revision) established() bool {
 func (r revision) notRunning(message string) {
 	reason := reasonWaiting
 	if r.started() {
-		reason = reasonUnhealthy
+		reason = pkg.ReasonUnhealthy
 	}
 	r.pass.SetCondition(crossplane.False(pkg.TypeRuntimeHealthy, reason, message))
 }
@@ -119,7 +117,7 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	if err != nil && !loop.IsStale(err) {
 		subject.notRunning(err.Error())
 	}
-	return loop.WithReason(reasonUnhealthy, err)
+	return loop.WithReason(pkg.ReasonUnhealthy, err)
 }
 
 func (r reconciler) stop(ctx context.Context, subject revision, why string) error {
@@ -235,9 +233,9 @@ func report(subject revision, status runner.Status, ignored []string) {
 	if subject.function() {
 		subject.setStatus("endpoint", status.Endpoint)
 	}
-	condition := crossplane.False(pkg.TypeRuntimeHealthy, reasonUnhealthy, status.Message)
+	condition := crossplane.False(pkg.TypeRuntimeHealthy, pkg.ReasonUnhealthy, status.Message)
 	if status.Ready {
-		condition.Status, condition.Reason = metav1.ConditionTrue, reasonHealthy
+		condition.Status, condition.Reason = metav1.ConditionTrue, pkg.ReasonHealthy
 	}
 	if len(ignored) > 0 {
 		condition.Message += ". These parts of the runtime config have no effect here: " + strings.Join(ignored, ", ")

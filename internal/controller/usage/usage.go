@@ -14,6 +14,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	protection "github.com/monoplane/monoplane/api/protection/v1beta1"
+	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/usage"
@@ -63,7 +64,7 @@ func protect(ctx context.Context, pass *loop.Pass) error {
 	if err := pass.Save(ctx); err != nil {
 		return err
 	}
-	if used.GetLabels()[protection.LabelInUse] != "true" {
+	if !cause.IsProtected(used) {
 		if err := mark(ctx, pass.Client, used, "true"); err != nil {
 			return err
 		}

@@ -113,7 +113,7 @@ func (r *Rollout) apply(ctx context.Context, object *unstructured.Unstructured) 
 	if err != nil {
 		return err
 	}
-	plan.Place(object, namespaced, r.request.Namespace)
+	seed.Place(object, namespaced, r.request.Namespace)
 	if err := seed.Normalise(object); err != nil {
 		return err
 	}
