@@ -137,6 +137,7 @@ func comparableComposite(xr *unstructured.Unstructured) map[string]any {
 		parts[conditionType] = []string{string(condition.Status), condition.Reason, condition.Message}
 	}
 	unstructured.RemoveNestedField(xr.Object, "status", "conditions")
+	unstructured.RemoveNestedField(xr.Object, "status", "observedGeneration")
 	unstructured.RemoveNestedField(xr.Object, "spec", "compositionRevisionRef")
 	unstructured.RemoveNestedField(xr.Object, "spec", "crossplane", "compositionRevisionRef")
 	return parts

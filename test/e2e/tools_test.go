@@ -24,13 +24,8 @@ type toolsPage struct {
 	*testPlane
 	blocks []codeBlock
 	work   string
-}
-
-// run runs a script as the page's reader.
-func (p toolsPage) run(t *testing.T, script string) string {
-	t.Helper()
-	env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "TF_CLI_CONFIG_FILE="+filepath.Join(p.work, "tofurc"), "NO_PROXY=127.0.0.1")
-	return shell(t, env, fmt.Sprintf("cd %q\nPATH=%q:$PATH\n%s", p.work, filepath.Join(p.work, "bin"), script))
+	// run runs a script as the page's reader.
+	run func(t *testing.T, script string) string
 }
 
 // section runs the block of the page that has some text, with a program on the PATH.
@@ -63,6 +58,11 @@ func TestToolsPage(t *testing.T) {
 	t.Parallel()
 	p := toolsPage{blocks: codeBlocks(t, "docs/tools.md"), work: t.TempDir()}
 	p.testPlane = startPlane(t, strings.Fields(p.blocks[0].text)[2:]...)
+	env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "TF_CLI_CONFIG_FILE="+filepath.Join(p.work, "tofurc"))
+	p.run = func(t *testing.T, script string) string {
+		t.Helper()
+		return shell(t, append(env, "NO_PROXY=127.0.0.1"), fmt.Sprintf("cd %q\nPATH=%q:$PATH\n%s", p.work, filepath.Join(p.work, "bin"), script))
+	}
 	p.waitCondition(t, quickstartWebsite("hello"), "Ready", "True")
 	noError(t, os.CopyFS(filepath.Join(p.work, "integrations"), os.DirFS(filepath.Join(repository, "integrations"))))
 	noError(t, os.Mkdir(filepath.Join(p.work, "bin"), 0o700))
