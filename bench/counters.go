@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/common/expfmt"
@@ -13,8 +15,6 @@ import (
 )
 
 type labels = map[string]string
-
-func anyLabels(labels) bool { return true }
 
 // count adds up those series of one of the plane's counters whose labels are wanted.
 func (c *client) count(ctx context.Context, counter string, wanted func(labels) bool) (total float64, err error) {
@@ -40,6 +40,14 @@ func (c *client) count(ctx context.Context, counter string, wanted func(labels) 
 		}
 	}
 	return total, nil
+}
+
+// processorSeconds is what the API server's process and the driver have used so far.
+func (c *client) processorSeconds(ctx context.Context) (float64, error) {
+	server, err := c.count(ctx, "process_cpu_seconds_total", func(labels) bool { return true })
+	var own syscall.Rusage
+	err = errors.Join(err, syscall.Getrusage(syscall.RUSAGE_SELF, &own))
+	return server + time.Duration(own.Utime.Nano()+own.Stime.Nano()).Seconds(), err
 }
 
 // writes counts the write requests of all clients since the plane started, refused ones included, but no dry runs.

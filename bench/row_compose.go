@@ -7,7 +7,13 @@ import (
 )
 
 // lifeCycle holds the times of one kind of XR, one of each for each round.
-type lifeCycle struct{ single, create, update, remove []float64 }
+type lifeCycle struct {
+	single                 []float64
+	create, update, remove times
+}
+
+// times are in seconds. Processor time is the API server's process and the driver together.
+type times struct{ elapsed, processor []float64 }
 
 // measureCompose sets the life cycle of XRs against its floor. The floor goes first on each plane, while no controller
 // watches ConfigMaps yet.
@@ -24,9 +30,15 @@ func measureCompose(ctx context.Context, o options, r *report) error {
 			return err
 		}
 	}
-	r.ratio(fmt.Sprint("Create ", o.xrs, " XRs, to the floor"), median(composed.create), median(floor.create), "s", 1.5)
-	r.ratio(fmt.Sprint("Update ", o.xrs, " XRs, to the floor"), median(composed.update), median(floor.update), "s", 1.5)
-	r.ratio(fmt.Sprint("Delete ", o.xrs, " XRs, to the floor"), median(composed.remove), median(floor.remove), "s", 1.5)
+	compare := func(verb string, composed, floor times) {
+		r.ratio(fmt.Sprint(verb, " ", o.xrs, " XRs, to the floor"), median(composed.elapsed), median(floor.elapsed), "s", 1.5)
+		if o.kubeconfig == "" {
+			r.note("  in processor time, the driver's included", median(composed.processor)/median(floor.processor), "times")
+		}
+	}
+	compare("Create", composed.create, floor.create)
+	compare("Update", composed.update, floor.update)
+	compare("Delete", composed.remove, floor.remove)
 	r.ratio("One XR to Ready, to the floor", median(composed.single), median(floor.single), "ms", 2)
 	return nil
 }
@@ -67,7 +79,7 @@ func (l *lifeCycle) measure(ctx context.Context, o options, c *client, apiVersio
 
 	for _, phase := range []struct {
 		name  string
-		times *[]float64
+		times *times
 		run   func() error
 	}{
 		{"create", &l.create, func() error { return a.create(ctx, original, all...) }},
@@ -78,7 +90,7 @@ func (l *lifeCycle) measure(ctx context.Context, o options, c *client, apiVersio
 		if err := sleep(ctx, 4*o.pause); err != nil {
 			return err
 		}
-		before, err := c.count(ctx, "process_cpu_seconds_total", anyLabels)
+		before, err := c.processorSeconds(ctx)
 		if err != nil {
 			return err
 		}
@@ -86,12 +98,12 @@ func (l *lifeCycle) measure(ctx context.Context, o options, c *client, apiVersio
 		if err != nil {
 			return fmt.Errorf("%s: %w", phase.name, err)
 		}
-		after, err := c.count(ctx, "process_cpu_seconds_total", anyLabels)
+		after, err := c.processorSeconds(ctx)
 		if err != nil {
 			return err
 		}
-		log.Printf("%s: %s in %s, and %s of the server's processor time", apiVersion, phase.name, quantity(took, "s"), quantity(after-before, "s"))
-		*phase.times = append(*phase.times, took)
+		log.Printf("%s: %s in %s, and %s of processor time", apiVersion, phase.name, quantity(took, "s"), quantity(after-before, "s"))
+		phase.times.elapsed, phase.times.processor = append(phase.times.elapsed, took), append(phase.times.processor, after-before)
 	}
 	return nil
 }
