@@ -10,7 +10,7 @@ import (
 const (
 	// A share has enough writes in flight to keep an API server busy. While another share is writing too, it has so
 	// few that the other's are soon through. Bulk work has half as many.
-	writesAlone, writesInCompany = 32, 8
+	writesAlone, writesInCompany = 24, 8
 	// slowWrite is when a write stops counting, so that a webhook that hangs holds up only the writes that it reviews.
 	slowWrite = 250 * time.Millisecond
 )

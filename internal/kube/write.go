@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 
 	"github.com/monoplane/monoplane/internal/jsontree"
@@ -19,7 +19,7 @@ import (
 
 // Create stores a new object.
 func (c *Client) Create(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	return c.write(ctx, http.MethodPost, RefOf(object), object.Object, func(r *rest.Request) *rest.Request { return r })
+	return c.write(ctx, http.MethodPost, RefOf(object), onOneLine(object.Object), func(r *rest.Request) *rest.Request { return r })
 }
 
 // Update replaces an object, but for its status. It fails with a conflict if the object changed since it was read.
@@ -33,7 +33,7 @@ func (c *Client) UpdateStatus(ctx context.Context, object *unstructured.Unstruct
 }
 
 func (c *Client) update(ctx context.Context, object *unstructured.Unstructured, subresource ...string) (*unstructured.Unstructured, error) {
-	updated, err := c.write(ctx, http.MethodPut, RefOf(object), object.Object, func(r *rest.Request) *rest.Request {
+	updated, err := c.write(ctx, http.MethodPut, RefOf(object), onOneLine(object.Object), func(r *rest.Request) *rest.Request {
 		return r.Name(object.GetName()).SubResource(subresource...)
 	})
 	if apierrors.IsConflict(err) {
@@ -45,14 +45,14 @@ func (c *Client) update(ctx context.Context, object *unstructured.Unstructured, 
 
 // Apply is a forced server-side apply. A UID or resourceVersion in the object is a precondition.
 func (c *Client) Apply(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	return c.write(ctx, http.MethodPatch, RefOf(object), object.Object, func(r *rest.Request) *rest.Request {
+	return c.write(ctx, http.MethodPatch, RefOf(object), onManyLines(object.Object), func(r *rest.Request) *rest.Request {
 		return r.Name(object.GetName()).SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).Param("force", "true")
 	})
 }
 
 // Patch applies a JSON merge patch. A metadata.uid or metadata.resourceVersion in it is a precondition.
 func (c *Client) Patch(ctx context.Context, ref Ref, patch map[string]any) (*unstructured.Unstructured, error) {
-	return c.write(ctx, http.MethodPatch, ref, patch, func(r *rest.Request) *rest.Request {
+	return c.write(ctx, http.MethodPatch, ref, onOneLine(patch), func(r *rest.Request) *rest.Request {
 		return r.Name(ref.Name).SetHeader("Content-Type", string(types.MergePatchType))
 	})
 }
@@ -110,12 +110,23 @@ func isOtherUID(err error) bool {
 	return IsLostRace(err) && strings.Contains(strings.ToLower(err.Error()), "uid in ")
 }
 
-func (c *Client) write(ctx context.Context, verb string, ref Ref, content map[string]any, shape func(*rest.Request) *rest.Request) (*unstructured.Unstructured, error) {
+type encoder func() ([]byte, error)
+
+func onOneLine(content map[string]any) encoder {
+	return func() ([]byte, error) { return json.Marshal(content) }
+}
+
+// onManyLines is for an apply, which the server parses as YAML. That parser holds all the tokens of a line at once.
+func onManyLines(content map[string]any) encoder {
+	return func() ([]byte, error) { return json.MarshalIndent(content, "", "") }
+}
+
+func (c *Client) write(ctx context.Context, verb string, ref Ref, encode encoder, shape func(*rest.Request) *rest.Request) (*unstructured.Unstructured, error) {
 	store, err := c.syncedStore(ctx, ref.Kind)
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(content)
+	body, err := encode()
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode %s: %w", ref, err)
 	}
