@@ -12,13 +12,14 @@ import (
 const (
 	// recently is the time over which allocations count, less and less, towards a plane being busy.
 	recently = 20 * time.Second
-	// A busy plane's garbage may grow to so many times the live heap, or to maxHeadroom if that is less.
-	maxGarbage  = 3
-	maxHeadroom = 512 << 20
+	// Garbage may grow to between so many times the live heap: the more, the busier the plane is.
+	minGarbage, usualGarbage, maxGarbage = 0.75, 1, 3
+	// ample is the most garbage that anything but minGarbage allows.
+	ample = 1 << 30
 )
 
-// paceCollector lets the heap grow further between collections while the plane is busy, unless GOGC says how far.
-// At Go's usual pace, collecting is a quarter of a small plane's work.
+// paceCollector sets how far the heap grows between collections by its size and the plane's load, unless GOGC says.
+// At Go's usual pace, collecting is a quarter of a small plane's work, and garbage half of a large one's memory.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
 		readHeap().awaitCollection()
@@ -53,5 +54,6 @@ func (h heap) since(before heap) heap {
 }
 
 func (h heap) gcPercent() int {
-	return max(100, int(100*min(h.allocatedLately, maxGarbage*h.live, maxHeadroom)/h.live))
+	wanted := max(usualGarbage*h.live, min(h.allocatedLately, maxGarbage*h.live))
+	return int(100 * max(minGarbage, min(wanted, ample)/h.live))
 }

@@ -16,8 +16,8 @@ func TestOnlyASmallBusyHeapGetsMoreRoom(t *testing.T) {
 		"a short task": {100, 0, 100, time.Second, 100},
 		"getting busy": {100, 100, 100, 0, 200},
 		"busy":         {100, 5000, 300, time.Second, 300},
-		"larger":       {256, 5000, 500, time.Second, 200},
-		"large":        {2000, 5000, 2000, time.Second, 100},
+		"larger":       {512, 5000, 500, time.Second, 200},
+		"large":        {2000, 5000, 2000, time.Second, 75},
 	} {
 		before := heap{at: time.Now(), allocatedLately: c.lately * mebibyte}
 		now := heap{at: before.at.Add(c.after), live: c.live * mebibyte, allocated: c.more * mebibyte}
