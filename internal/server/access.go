@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -43,6 +45,7 @@ func authenticate(kubernetes genericserver.AuthenticationInfo, ownToken string) 
 
 // ensureRoles writes only the standard roles and bindings that are missing or lack something.
 func ensureRoles(ctx context.Context, client kubernetes.Interface) error {
+	var writers errgroup.Group
 	for _, role := range bootstrappolicy.ClusterRoles() {
 		if !slices.Contains(standardRoles, role.Name) {
 			continue
@@ -52,9 +55,12 @@ func ensureRoles(ctx context.Context, client kubernetes.Interface) error {
 			Client:  reconciliation.ClusterRoleModifier{Client: client.RbacV1().ClusterRoles()},
 			Confirm: true,
 		}
-		if _, err := options.Run(); err != nil {
-			return fmt.Errorf("cannot set up ClusterRole %s: %w", role.Name, err)
-		}
+		writers.Go(func() error {
+			if _, err := options.Run(); err != nil {
+				return fmt.Errorf("cannot set up ClusterRole %s: %w", role.Name, err)
+			}
+			return nil
+		})
 	}
 	for _, binding := range bootstrappolicy.ClusterRoleBindings() {
 		if !slices.Contains(standardRoles, binding.RoleRef.Name) {
@@ -65,11 +71,14 @@ func ensureRoles(ctx context.Context, client kubernetes.Interface) error {
 			Client:      reconciliation.ClusterRoleBindingClientAdapter{Client: client.RbacV1().ClusterRoleBindings()},
 			Confirm:     true,
 		}
-		if _, err := options.Run(); err != nil {
-			return fmt.Errorf("cannot set up ClusterRoleBinding %s: %w", binding.Name, err)
-		}
+		writers.Go(func() error {
+			if _, err := options.Run(); err != nil {
+				return fmt.Errorf("cannot set up ClusterRoleBinding %s: %w", binding.Name, err)
+			}
+			return nil
+		})
 	}
-	return ctx.Err()
+	return cmp.Or(writers.Wait(), ctx.Err())
 }
 
 // tokenOwners finds the objects to which a service account token is bound. It reads them live, which
