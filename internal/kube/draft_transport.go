@@ -82,7 +82,7 @@ func (t draftTransport) answer(r *http.Request) (any, error) {
 	switch {
 	case info.Verb == "list" && info.LabelSelector == "":
 		items := []map[string]any{}
-		for _, object := range sorted(store.lookUp(everything, "", "")) {
+		for _, object := range store.lookUp(everything, "", "") {
 			items = append(items, object.Object)
 		}
 		return map[string]any{"apiVersion": "v1", "kind": "List", "items": items}, nil

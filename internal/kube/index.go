@@ -1,8 +1,10 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -89,15 +91,28 @@ func (s *store) readIndex(index *Index, read func(indexed)) {
 	read(s.indexes[index])
 }
 
+// lookUp sorts by namespace and name.
 func (s *store) lookUp(index *Index, value, namespace string) []*unstructured.Unstructured {
-	var objects []*unstructured.Unstructured
+	// Reading the names from the objects would take most of the time.
+	type keyed struct {
+		objectKey
+		object *unstructured.Unstructured
+	}
+	var found []keyed
 	s.readIndex(index, func(values indexed) {
 		for key := range values[value] {
 			if namespace == "" || key.namespace == namespace {
-				objects = append(objects, s.entries[key].object)
+				found = append(found, keyed{key, s.entries[key].object})
 			}
 		}
 	})
+	slices.SortFunc(found, func(a, b keyed) int {
+		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.name, b.name))
+	})
+	var objects []*unstructured.Unstructured
+	for _, item := range found {
+		objects = append(objects, item.object)
+	}
 	return objects
 }
 

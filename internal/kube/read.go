@@ -83,7 +83,7 @@ func (c *Client) ListByIndex(ctx context.Context, kind schema.GroupVersionKind, 
 
 func (c *Client) lookUp(store *store, index *Index, value, namespace string) []*unstructured.Unstructured {
 	c.tracker.follow(topic{kind: store.kind, index: index, key: objectKey{namespace: namespace, name: value}})
-	return sorted(store.lookUp(index, value, namespace))
+	return store.lookUp(index, value, namespace)
 }
 
 // ListLive asks the API server for at most limit objects of a kind, in every namespace; zero means no limit.
