@@ -55,3 +55,21 @@ func TestAUsersChangeGoesBeforeBulkWork(t *testing.T) {
 	close(release)
 	want("child", true)
 }
+
+func TestAnEditEndsAWaitThatItMakesPointless(t *testing.T) {
+	waiting := make(chan struct{}, 1)
+	r := start(t, loop.Spec{Reconcile: func(ctx context.Context, pass *loop.Pass) error {
+		if pass.Object.GetGeneration() > 1 {
+			return pass.UnlessEdited(ctx, func(ctx context.Context) error { return ctx.Err() })
+		}
+		return pass.UnlessEdited(ctx, func(ctx context.Context) error {
+			waiting <- struct{}{}
+			<-ctx.Done()
+			return ctx.Err()
+		})
+	}})
+	thing := r.create("thing")
+	<-waiting
+	apiserver.Must(r.user.Patch(t.Context(), thing, map[string]any{"spec": map[string]any{"size": "large"}}))(t)
+	r.wantSynced(thing, "True")
+}

@@ -93,7 +93,8 @@ func (l *Loop) process(ctx context.Context, j *job) {
 		if kube.IsGone(pass.stored) {
 			// The pass removed the last finalizer, and its own writes wake nothing.
 			l.queue.add(key, min(j.lane, laneRoutine))
-		} else if err != nil && pass.overtaken(ctx) {
+		} else if err != nil && pass.overtaken(ctx, client) {
+			// If the pass has read that edit, it is not woken by it.
 			retry = laneEdit
 		}
 	}
@@ -109,12 +110,6 @@ func (l *Loop) process(ctx context.Context, j *job) {
 	if again > 0 {
 		l.queue.addAfter(key, laneRoutine, again)
 	}
-}
-
-// overtaken reports whether the object was edited during the pass. If the pass has read that edit, it is not woken by it.
-func (p *Pass) overtaken(ctx context.Context) bool {
-	current, _ := p.Client.Get(ctx, p.Ref()) // In doubt, it only waits longer.
-	return current != nil && current.GetResourceVersion() != p.stored.GetResourceVersion()
 }
 
 func (l *Loop) forget(j *job, subject *subject) {
