@@ -130,14 +130,25 @@ func (l *look) connect(ctx context.Context) error {
 		return err
 	}
 	l.pass.Slowly(func() {
-		if err = l.pool.Wait(ctx, poolName(ref), l.lane); err == nil {
+		if err = l.awaitRate(ctx, poolName(ref)); err == nil {
 			err = l.dial(ctx, settings)
 		}
 	})
+	if loop.IsStale(err) {
+		return err
+	}
 	if err != nil {
 		return cause.Mark(cause.ConnectionFailed, ref.Object(), fmt.Errorf("cannot connect with %s: %w", ref, err))
 	}
 	return l.checkServer(ctx)
+}
+
+// awaitRate keeps a user's change from waiting behind polls and bulk work, even that of its own object.
+func (l *look) awaitRate(ctx context.Context, name string) error {
+	if l.lane == pool.Urgent && !l.pass.InBulk() {
+		return l.pool.Wait(ctx, name, pool.Urgent)
+	}
+	return l.pass.UnlessEdited(ctx, func(ctx context.Context) error { return l.pool.Wait(ctx, name, pool.Routine) })
 }
 
 func (l *look) dial(ctx context.Context, settings external.Config) error {
