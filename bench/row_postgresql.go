@@ -84,7 +84,7 @@ func watchChecks(ctx context.Context, p *plane, server *postgres.Server, names [
 // roleQuery matches the line in which PostgreSQL logs a query's first parameter.
 var roleQuery = regexp.MustCompile(`(?mi)^(\d+\.\d+) DETAIL: +parameters: \$1 = '([^']*)'`)
 
-// longestGap returns the longest time without a query about one of the names, of those that reach into a window.
+// longestGap returns the longest time without a query about one of the names, within a window.
 func longestGap(log string, names []string, from, to time.Time) (longest time.Duration) {
 	last := map[string]time.Time{}
 	for _, name := range names {
@@ -93,11 +93,8 @@ func longestGap(log string, names []string, from, to time.Time) (longest time.Du
 	for _, match := range roleQuery.FindAllStringSubmatch(log, -1) {
 		epoch, _ := strconv.ParseFloat(match[1], 64) // The pattern lets only a number through.
 		at := time.UnixMilli(int64(epoch * 1000))
-		if before, known := last[match[2]]; known && !at.After(to) {
-			if at.After(from) {
-				longest = max(longest, at.Sub(before))
-			}
-			last[match[2]] = at
+		if before, known := last[match[2]]; known && at.After(from) && !at.After(to) {
+			longest, last[match[2]] = max(longest, at.Sub(before)), at
 		}
 	}
 	for _, at := range last {
