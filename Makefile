@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external kubernetes
 
-.PHONY: build image release test lint generate check-generated
+.PHONY: build image release test bench lint generate check-generated
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
@@ -24,6 +24,11 @@ release:
 test:
 	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap chromium cosign postgresql mysql mariadb moto opentofu prometheus $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
+
+# Takes about twenty minutes. BENCH='--rows start,compose' picks rows.
+bench: build
+	scripts/install-tools postgresql
+	go run ./bench $(BENCH)
 
 lint:
 	scripts/install-tools golangci-lint
