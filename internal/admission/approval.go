@@ -51,16 +51,14 @@ func (a Approvals) Review(ctx context.Context, request Request) ([]string, error
 		return nil, nil
 	case request.Operation == admissionv1.Delete:
 		return nil, errors.New("it is a record, and goes by itself some time after it has finished; to stop its change, reject it")
-	case request.Operation == admissionv1.Create && (!own || isRecord(request.Object)):
-		return nil, a.reviewRestore(ctx, request)
 	}
 	written, err := kube.Decode[api.Approval](request.Object)
 	if err != nil {
 		return nil, err
 	}
 	if request.Operation == admissionv1.Create {
-		if len(written.Spec.Decisions) > 0 {
-			return nil, errors.New("spec.decisions must start empty")
+		if !own || len(written.Spec.Decisions) > 0 {
+			return nil, a.reviewRestore(ctx, request.User, written)
 		}
 		return nil, nil
 	}
@@ -78,19 +76,16 @@ func (a Approvals) Review(ctx context.Context, request Request) ([]string, error
 	return nil, a.reviewDecision(ctx, request.User, stored, written)
 }
 
-func isRecord(object *unstructured.Unstructured) bool {
-	finished, _, _ := unstructured.NestedString(object.Object, "status", "finishedAt")
-	return finished != ""
-}
+// pauseRef is what those who may restore a plane may write.
+var pauseRef = kube.Ref{Kind: schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, Namespace: pause.Namespace, Name: pause.Name}
 
-// reviewRestore lets whoever restores a plane bring back its records, which let nothing through.
-func (a Approvals) reviewRestore(ctx context.Context, request Request) error {
-	ref := kube.Ref{Kind: schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, Namespace: pause.Namespace, Name: pause.Name}
-	paused, err := a.Client.GetLive(ctx, ref)
+// reviewRestore lets whoever restores a plane bring back what lets nothing through: its records, and what the brake holds.
+func (a Approvals) reviewRestore(ctx context.Context, user authenticationv1.UserInfo, written *api.Approval) error {
+	paused, err := a.Client.GetLive(ctx, pauseRef)
 	allowed := false
-	if paused != nil && isRecord(request.Object) {
+	if paused != nil && (!written.Open() || written.Spec.Brake != "" && written.Decision().Verdict != api.Approved) {
 		if phase, _, _ := unstructured.NestedString(paused.Object, "data", pause.KeyPhase); pause.Phase(phase) == pause.Writing {
-			allowed, err = a.Client.Allowed(ctx, request.User, "patch", ref)
+			allowed, err = a.Client.Allowed(ctx, user, "patch", pauseRef)
 		}
 	}
 	if err == nil && !allowed {

@@ -136,13 +136,16 @@ func (r *restoring) adaptSecret(secret *unstructured.Unstructured) error {
 }
 
 // closeApproval makes a record of an open Approval. Its digest covers the former UIDs, so the change is asked about again.
+// One with which the brake holds changes stays open: it goes by the UIDs that it lists, and too few may be left to trip it again.
 func (r *restoring) closeApproval(object *unstructured.Unstructured) {
 	for _, change := range itemsOf(object.Object, "spec", "changes") {
 		if uid, set := change["partOf"].(string); set {
 			change["partOf"] = r.renamed(uid)
 		}
 	}
-	if text(object, "status", "finishedAt") != "" {
+	decisions := itemsOf(object.Object, "spec", "decisions")
+	approved := len(decisions) > 0 && decisions[len(decisions)-1]["verdict"] == string(approval.Approved)
+	if text(object, "status", "finishedAt") != "" || text(object, "spec", "brake") != "" && !approved {
 		return
 	}
 	phase := approval.Withdrawn

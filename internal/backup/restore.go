@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -204,7 +206,7 @@ func (r *restoring) wants(item *item) (bool, error) {
 func (r *restoring) pause(ctx context.Context) (*pause.Pause, error) {
 	paused, err := pause.Get(ctx, r.typed)
 	if err == nil && paused == nil {
-		if err = r.checkEmpty(ctx); err == nil {
+		if err = cmp.Or(r.checkEmpty(ctx), r.checkDeletions(ctx)); err == nil {
 			paused, err = pause.Begin(ctx, r.typed, r.backup.Checksum)
 		}
 	}
@@ -238,6 +240,20 @@ func (r *restoring) checkEmpty(ctx context.Context) error {
 		}
 		if len(list.Items) > 0 {
 			return fmt.Errorf("the plane is in use, since it has %s %s: restore into a new plane", kind.name, list.Items[0].GetName())
+		}
+	}
+	return nil
+}
+
+// checkDeletions keeps a deletion that was under way there from taking a namesake here.
+func (r *restoring) checkDeletions(ctx context.Context) error {
+	for _, item := range r.items {
+		if kind, served := r.served[item.resource()]; item.Deleted && served {
+			if _, err := r.objects.Resource(kind.resource).Namespace(item.Namespace).Get(ctx, item.Name, metav1.GetOptions{}); err == nil {
+				return fmt.Errorf("%s was being deleted, and this plane has its own, which would be deleted too: pass --without %[1]s", item)
+			} else if !apierrors.IsNotFound(err) {
+				return err
+			}
 		}
 	}
 	return nil

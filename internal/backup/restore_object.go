@@ -63,7 +63,11 @@ func (r *restoring) create(ctx context.Context, item *item) error {
 		loosen(object, r.custom[item.Name].version)
 	}
 	client := r.client(item, object)
-	live, err := client.Create(ctx, object, metav1.CreateOptions{FieldManager: managerUnfinished})
+	options := metav1.CreateOptions{FieldManager: managerUnfinished}
+	if _, isCustom := r.custom[item.resource()]; isCustom {
+		options.FieldValidation = metav1.FieldValidationStrict // An older plane would drop what it does not know.
+	}
+	live, err := client.Create(ctx, object, options)
 	replaced := true
 	// The schema, quotas and policies are asked before the name is.
 	if apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
@@ -97,6 +101,9 @@ func (r *restoring) meet(ctx context.Context, item *item, object, live *unstruct
 		live, err = r.client(item, object).Update(ctx, object, metav1.UpdateOptions{FieldManager: managerUnfinished})
 		return live, true, err
 	case isOurs || isCustom:
+		if !isOurs && !reflect.DeepEqual(live.Object["spec"], object.Object["spec"]) {
+			r.note("%s was there already, and is replaced by the backup's", item)
+		}
 		return live, true, nil
 	case item.resource() == namespaces:
 		if merged := labels.Merge(object.GetLabels(), live.GetLabels()); len(merged) > len(live.GetLabels()) {

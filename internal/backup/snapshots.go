@@ -45,7 +45,7 @@ func (s Snapshots) Run(ctx context.Context, config *rest.Config, dir datadir.Dir
 			return
 		case <-time.After(max(time.Until(lastSnapshotTime(dir).Add(s.Interval)), min(s.Interval, settle))):
 		}
-		if err := s.take(ctx, config, dir); err != nil && ctx.Err() == nil {
+		if err := s.take(ctx, config, dir, log); err != nil && ctx.Err() == nil {
 			log.Error("Cannot take a snapshot", "err", err)
 		}
 	}
@@ -76,7 +76,7 @@ func lastSnapshotTime(dir datadir.Dir) time.Time {
 
 // take names a snapshot after its time and its contents, and drops one that has the same as the last: a quiet day
 // must not push out those from before a mistake.
-func (s Snapshots) take(ctx context.Context, config *rest.Config, dir datadir.Dir) error {
+func (s Snapshots) take(ctx context.Context, config *rest.Config, dir datadir.Dir, log *slog.Logger) error {
 	// Also removes what a crash left.
 	staging := filepath.Join(dir.Snapshots(), ".unfinished")
 	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, 0o700)); err != nil {
@@ -101,6 +101,9 @@ func (s Snapshots) take(ctx context.Context, config *rest.Config, dir datadir.Di
 	} else {
 		paths = append(paths, filepath.Join(dir.Snapshots(), now.UTC().Format(datadir.Stamp)+ending))
 		err = datadir.Rename(taken, paths[len(paths)-1])
+		for _, note := range summary.Notes {
+			log.Warn("A snapshot is not complete", "note", note)
+		}
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -17,7 +18,9 @@ import (
 	"github.com/monoplane/monoplane/internal/backup/archive"
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/kubeconfig"
+	"github.com/monoplane/monoplane/internal/logs"
 	"github.com/monoplane/monoplane/internal/pki"
+	"github.com/monoplane/monoplane/internal/up"
 )
 
 type backupCommand struct {
@@ -30,7 +33,7 @@ func newBackup() *cobra.Command {
 	b := &backupCommand{}
 	command := &cobra.Command{
 		Use:   "backup FILE",
-		Short: "Save a running plane to a file",
+		Short: "Save a plane to a file",
 		Long: "Save all of a plane as it is at one moment: its objects, Secrets, providers' state and keys. The plane goes on working.\n" +
 			"FILE may be - for standard output.",
 		Example: "  monoplane backup plane.backup\n  monoplane backup plane.backup --recipient age1...",
@@ -40,7 +43,7 @@ func newBackup() *cobra.Command {
 	flags := command.Flags()
 	flags.VarP((*recipients)(&b.options.Recipients), "recipient", "r", "an age public `key`, or a file of them, to encrypt for; repeatable")
 	flags.StringVar(&b.passphraseFile, "passphrase-file", "", "encrypt with the passphrase in this `file`")
-	flags.StringVar(&b.dataDir, "data-dir", "", "the data `directory` of the plane, which must be running (default: the running plane's)")
+	flags.StringVar(&b.dataDir, "data-dir", "", "the data `directory` of the plane, running or stopped (default: the running plane's)")
 	b.plane.AddFlags(flags)
 	command.MarkFlagsMutuallyExclusive("recipient", "passphrase-file")
 	return command
@@ -52,13 +55,29 @@ func (b *backupCommand) run(command *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	config, err := b.config()
-	if err != nil {
-		return err
-	}
 	// So that an unfinished file, which holds Secrets, is removed.
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	save := func(plane *backup.Plane) error { return b.save(ctx, command, plane, args[0]) }
+	if b.dataDir != "" {
+		if b.plane != (kubeconfig.Choice{}) {
+			return errDirectoryOrPlane
+		}
+		if b.options.Dir, err = datadir.At(b.dataDir); err != nil {
+			return err
+		}
+		if err := b.options.Dir.Check(); err != nil {
+			return err
+		}
+		if !b.options.Dir.Locked() {
+			return up.Visit(ctx, b.options.Dir, logs.New(command.ErrOrStderr(), logs.Text, false), save)
+		}
+		b.plane.Kubeconfig = b.options.Dir.Kubeconfig()
+	}
+	config, err := b.plane.Config()
+	if err != nil {
+		return err
+	}
 	plane, err := backup.Connect(ctx, config)
 	if err != nil {
 		return err
@@ -66,14 +85,18 @@ func (b *backupCommand) run(command *cobra.Command, args []string) (err error) {
 	if b.options.Dir = b.directoryOf(config); b.options.Dir == "" && plane.Mode == archive.Up {
 		command.PrintErrln("Note: the plane's certificate authority and local files are left out. For those, run this on its machine, with --data-dir.")
 	}
+	return save(plane)
+}
+
+func (b *backupCommand) save(ctx context.Context, command *cobra.Command, plane *backup.Plane, path string) (err error) {
 	var summary backup.Summary
-	switch info, missing := os.Stat(args[0]); {
-	case args[0] == "-":
+	switch info, missing := os.Stat(path); {
+	case path == "-":
 		summary, err = plane.Save(ctx, command.OutOrStdout(), b.options)
 	case missing == nil && !info.Mode().IsRegular():
-		err = fmt.Errorf("%s is not a file: name one, or - for standard output", args[0])
+		err = fmt.Errorf("%s is not a file: name one, or - for standard output", path)
 	default:
-		summary, err = plane.SaveFile(ctx, args[0], b.options)
+		summary, err = plane.SaveFile(ctx, path, b.options)
 	}
 	if err != nil {
 		return err
@@ -85,32 +108,12 @@ func (b *backupCommand) run(command *cobra.Command, args []string) (err error) {
 	return nil
 }
 
-func (b *backupCommand) config() (*rest.Config, error) {
-	if b.dataDir == "" {
-		return b.plane.Config()
-	}
-	if b.plane != (kubeconfig.Choice{}) {
-		return nil, errDirectoryOrPlane
-	}
-	dir, err := datadir.At(b.dataDir)
-	if err == nil {
-		err = dir.Check()
-	}
-	if err == nil && !dir.Locked() {
-		err = fmt.Errorf("no plane is running on %s: start it, or copy the whole directory", dir)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return kubeconfig.Choice{Kubeconfig: dir.Kubeconfig()}.Config()
-}
-
 var errDirectoryOrPlane = errors.New("--data-dir chooses the plane: leave out --kubeconfig, --context, --cluster and --server")
 
 // directoryOf looks on this machine for the data directory whose authority a config trusts.
 func (b *backupCommand) directoryOf(config *rest.Config) datadir.Dir {
 	running, _ := datadir.Running() // Of several, a flag or KUBECONFIG has chosen one.
-	for _, path := range []string{b.dataDir, filepath.Dir(b.plane.Kubeconfig), filepath.Dir(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)), string(running)} {
+	for _, path := range []string{filepath.Dir(b.plane.Kubeconfig), filepath.Dir(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)), string(running)} {
 		if dir, err := datadir.At(path); path != "" && err == nil && dir.Locked() {
 			if authority, err := os.ReadFile(pki.CertificateFile(dir.PKI())); err == nil && bytes.Equal(authority, config.CAData) {
 				return dir

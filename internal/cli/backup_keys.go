@@ -26,7 +26,7 @@ func (r *recipients) Set(text string) error {
 	if err == nil {
 		parsed, err = age.ParseRecipients(bytes.NewReader(keys))
 	}
-	// The parser's error could quote a private key that was passed by mistake.
+	// The parser's error could quote a file of private keys that was passed by mistake.
 	if err != nil {
 		return errors.New("pass a public key that begins with age1, or a file of such keys")
 	}

@@ -14,8 +14,8 @@ import (
 // since Compositions name external resources after it. The value names its object, so a copy starts afresh.
 const AnnotationFirstUID = "monoplane.dev/first-uid"
 
-// firstUID believes nothing but a UID, since a tenant can write the annotation.
-func firstUID(composite *unstructured.Unstructured) string {
+// FirstUID returns what that annotation says, or else the UID. Admission keeps tenants from naming another's.
+func FirstUID(composite *unstructured.Unstructured) string {
 	kept := function.Field[string](composite.Object, "metadata", "annotations", AnnotationFirstUID)
 	if first, own := strings.CutPrefix(kept, seedPrefix(composite)); own && len(first) == len(uuid.Nil.String()) && uuid.Validate(first) == nil {
 		return first
@@ -25,12 +25,12 @@ func firstUID(composite *unstructured.Unstructured) string {
 
 // KeepFirstUID gives a composite resource that annotation.
 func KeepFirstUID(composite *unstructured.Unstructured) {
-	_ = unstructured.SetNestedField(composite.Object, seedPrefix(composite)+firstUID(composite), "metadata", "annotations", AnnotationFirstUID)
+	_ = unstructured.SetNestedField(composite.Object, seedPrefix(composite)+FirstUID(composite), "metadata", "annotations", AnnotationFirstUID)
 }
 
 // asFirstSeen returns a composite resource as functions are given it.
 func asFirstSeen(composite *unstructured.Unstructured) function.Object {
-	first := firstUID(composite)
+	first := FirstUID(composite)
 	if first == string(composite.GetUID()) {
 		return composite.Object
 	}
@@ -41,7 +41,7 @@ func asFirstSeen(composite *unstructured.Unstructured) function.Object {
 
 // referToPresentUID undoes asFirstSeen where a child refers to its composite resource, as it may to an owner.
 func referToPresentUID(child function.Object, composite *unstructured.Unstructured) {
-	if first, present := firstUID(composite), string(composite.GetUID()); first != present {
+	if first, present := FirstUID(composite), string(composite.GetUID()); first != present {
 		RenameReferences(child, func(uid string) string {
 			if uid == first {
 				return present

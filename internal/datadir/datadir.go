@@ -85,6 +85,9 @@ func (d Dir) Created() time.Time {
 	return time.Now()
 }
 
+// Restoring is a file that exists until the restore that makes the directory has finished.
+func (d Dir) Restoring() string { return d.join("restoring") }
+
 // Applied is the file that remembers which manifests have been applied.
 func (d Dir) Applied() string { return d.join("applied") }
 

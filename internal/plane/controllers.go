@@ -37,6 +37,7 @@ func (p *Plane) Reviewer() admission.Reviewer {
 		admission.Compositions{Client: p.client, Functions: p.functions},
 		admission.Usages{Client: p.client},
 		admission.Owners{Client: p.client},
+		admission.FirstUIDs{Client: p.client},
 		admission.Revisions{Client: p.client},
 		admission.Claims{Client: p.client},
 		admission.OwnNamespace{Name: p.options.Namespace},

@@ -44,8 +44,8 @@ type controlPlane struct {
 	libraries logs.Libraries
 	server    *server.Server
 	plane     *plane.Plane
-	// restoring keeps the controllers from being started.
-	restoring bool
+	// idle keeps the controllers from being started.
+	idle bool
 	// undo holds a step for each thing that was started, in the order of starting.
 	undo []func() error
 }
@@ -117,7 +117,7 @@ func (c *controlPlane) startPlane(ctx context.Context) (err error) {
 	for _, endpoint := range endpoints {
 		c.server.Handle(endpoint.Path(), endpoint.Handler)
 	}
-	if err := c.server.Open(c.plane.Reviewer()); err != nil || c.restoring {
+	if err := c.server.Open(c.plane.Reviewer()); err != nil || c.idle {
 		return err
 	}
 	return c.plane.Start(ctx)

@@ -58,17 +58,19 @@ func TestAnEstateMovesFromPlaneToPlane(t *testing.T) {
 	why, err := runProgram(isolatedEnv(alice.home), "", binary, "why", "postgresqlinstance/my-db", "-n", "team-a", "--kubeconfig", alice.kubeconfig, "--server", second.config.Host)
 	noError(t, err)
 	wantText(t, why, "restored from a backup, and is paused", "monoplane resume")
+	wantNoForgedUID(t, second)
 	first.stop(t)
 	wantText(t, second.says(t, "resume"), "Resumed")
 	e.wantAdopted(t, second)
 
 	t.Log("From up into a cluster, whose plane has another namespace")
-	file = second.backUp(t)
 	second.stop(t)
+	file = second.backUp(t, "--data-dir", second.dataDir)
 	third := installWithRandom(t, startCluster(t), "crossplane-system")
 	third.says(t, "restore", file)
 	wantOwners(third)
 	wantText(t, third.says(t, "why", "vault/main", "-n", "team-a"), "is paused")
+	wantNoForgedUID(t, third)
 	third.says(t, "resume")
 	e.wantAdopted(t, third)
 
@@ -87,6 +89,18 @@ func TestAnEstateMovesFromPlaneToPlane(t *testing.T) {
 	fourth.says(t, "resume")
 	e.wantAdopted(t, fourth)
 	e.wantOwned(t, fourth)
+}
+
+func wantNoForgedUID(t *testing.T, p *testPlane) {
+	t.Helper()
+	p.apply(t, "team-a", `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: vaults}, rules: [{apiGroups: [estate.example.org], resources: [vaults], verbs: [patch]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: vaults}, roleRef: {kind: Role, name: vaults}, subjects: [{kind: User, name: bob}]}`)
+	bob := p.as(t, "bob")
+	eventually(t, func() error {
+		_, err := bob.tryPatch(t, estateVault, "metadata: {annotations: {monoplane.dev/first-uid: Vault/team-a/main/0d9b7a52-6f0e-4c57-9d0b-3f6a1c2e4b11}}")
+		return holdsAll(fmt.Sprint(err), []string{"only an administrator"})
+	})
 }
 
 // installWithRandom puts the provider on the replicas' shared volume, since they can reach no registry.
@@ -188,6 +202,7 @@ func TestARestoreCarriesOnWhereThePlaneWas(t *testing.T) {
 	r.policy("actions: [delete], selector: {matchLabels: {precious: 'yes'}}")
 	r.delete(t, leaving)
 	asked := r.pending("leaving")
+	r.delete(t, r.apply(t, "default", "{apiVersion: v1, kind: ConfigMap, metadata: {name: going, finalizers: [example.org/slow]}}")[0])
 	a := newApps(t, r.testPlane, part("a", "", zonePatch))
 	xr := a.readyApp(t, "shop", "zone: north")
 	// The XR could not be created as it is any more.
@@ -209,6 +224,10 @@ func TestARestoreCarriesOnWhereThePlaneWas(t *testing.T) {
 	noError(t, os.CopyFS(p.localRoot(), os.DirFS(r.localRoot())))
 	noError(t, os.Chmod(filepath.Join(p.localRoot(), r.ns, "kept"), 0o640))
 	noError(t, os.Chmod(filepath.Join(p.localRoot(), r.ns, "leaving"), 0o644))
+	namesake := p.apply(t, "default", "{apiVersion: v1, kind: ConfigMap, metadata: {name: going}}")[0]
+	_, err = p.monoplane("restore", file)
+	wantError(t, err, "configmaps/default/going was being deleted", "--without")
+	p.delete(t, namesake)
 	restoreInFits(t, p, file)
 	wantText(t, p.says(t, "restore", file), "Restored")
 	r.testPlane, a.testPlane = p, p

@@ -109,6 +109,8 @@ func TestEveryBackupFormatIsRestored(t *testing.T) {
 		wantText(t, p.says(t, "restore", file, "--check"), fmt.Sprintf("format %d", version))
 		_, err := p.monoplane("restore", file, "--data-dir", p.dataDir, "--without", "nothings")
 		wantError(t, err, "--without nothings names nothing")
+		wantError(t, p.tryStart(), "ended while starting")
+		wantText(t, p.logs(), "has not finished")
 		p.says(t, "restore", file, "--data-dir", p.dataDir, "--without", "configmaps/default/unwanted")
 		p.start(t)
 		p.wantAbsent(t, objectRef("v1", "ConfigMap", "default", "unwanted"))

@@ -32,6 +32,11 @@ const (
 	getsAController = `has(object.metadata.ownerReferences) && object.metadata.ownerReferences.exists(o, has(o.controller) && o.controller &&
 !(oldObject != null && has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(p, p.uid == o.uid && has(p.controller) && p.controller)))`
 
+	getsAFirstUID = `has(object.metadata) && has(object.metadata.annotations) && 'monoplane.dev/first-uid' in object.metadata.annotations &&
+object.metadata.annotations['monoplane.dev/first-uid'].contains('/') &&
+!(oldObject != null && has(oldObject.metadata.annotations) && 'monoplane.dev/first-uid' in oldObject.metadata.annotations &&
+oldObject.metadata.annotations['monoplane.dev/first-uid'] == object.metadata.annotations['monoplane.dev/first-uid'])`
+
 	// Controllers name owners that they have just read. Pods, which may inherit the label, must not wait for a replica.
 	notByAController = `request.userInfo.username != 'system:kube-controller-manager' &&
 !request.userInfo.username.startsWith('system:serviceaccount:kube-system:') && request.userInfo.username != %q`
@@ -81,6 +86,7 @@ func Configurations(namespace, account string) []registration.ValidatingWebhookC
 			hook("kinds.monoplane.dev", all, []string{holdsResources}, rule("apiextensions.k8s.io", "customresourcedefinitions", remove)),
 			hook("claims.monoplane.dev", all, []string{orphansAClaim}, rule("*", "*", remove)),
 			hook("owners.monoplane.dev", composed, []string{getsAController, fmt.Sprintf(notByAController, account)}, rule("*", "*", create, update)),
+			hook("uids.monoplane.dev", all, []string{getsAFirstUID, fmt.Sprintf(notByAController, account)}, rule("*", "*", create, update)),
 			hook("namespace.monoplane.dev", labelled(corev1.LabelMetadataName, namespace), nil, rule("", "namespaces", remove)),
 			hook("approvals.monoplane.dev", all, []string{fmt.Sprintf(notOwnProgress, account)},
 				rule("monoplane.dev", "approvals", create, update, remove), rule("monoplane.dev", "approvalpolicies", create, update)),
