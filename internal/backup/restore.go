@@ -286,16 +286,13 @@ func (r *restoring) write(ctx context.Context) (err error) {
 func (r *restoring) each(ctx context.Context, wanted func(*item) bool, do func(context.Context, *item) error) error {
 	var group errgroup.Group
 	group.SetLimit(concurrentWrites)
-	var refusedUntil time.Time
-	if r.Mode == archive.Cluster {
-		refusedUntil = time.Now().Add(retryFor)
-	}
+	refusedUntil := time.Now().Add(retryFor)
 	failures := make([]error, len(r.items))
 	for i, item := range r.items {
 		if wanted(item) && ctx.Err() == nil {
 			group.Go(func() error {
 				if err := retry(ctx, refusedUntil, func() error { return do(ctx, item) }); err != nil {
-					failures[i] = fmt.Errorf("  %s: %w", item, err)
+					failures[i] = fmt.Errorf("  %s: %s", item, err.Error()) // A refusal here is not for want of rights.
 				}
 				return nil
 			})

@@ -28,7 +28,7 @@ const (
 // retryFor is how long a new kind may take to be served, or a webhook to answer again.
 const retryFor = 30 * time.Second
 
-// retry also tries a refused write again until a time. In a cluster, admission lacks the right to read a kind until its role is aggregated.
+// retry also tries a refused write again until a time. Admission may not know a new kind yet, or have the right to read it.
 func retry(ctx context.Context, refusedUntil time.Time, try func() error) error {
 	deadline := time.Now().Add(retryFor)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
