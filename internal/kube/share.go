@@ -32,6 +32,13 @@ func (c *Client) For(share Share) *Client {
 	return &shared
 }
 
+// Unpaced returns a client whose writes wait for no share, for those that are lost if they are late.
+func (c *Client) Unpaced() *Client {
+	unpaced := *c
+	unpaced.share = nil
+	return &unpaced
+}
+
 // IsWritingInBulk reports whether a change that is being reported is likely to be bulk work's. A listener may call it.
 func (c *Client) IsWritingInBulk(ref Ref) bool { return c.topics.bulk.has(ref) }
 

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -48,18 +49,71 @@ var (
 		Help:    "Time that an object waits for a controller.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
 	}, []string{"name", "controller"})
+
+	workSeconds = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "workqueue_work_duration_seconds",
+		Help:    "Time that a controller spends on an object.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
+	}, []string{"name", "controller"})
+
+	queueRetries = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "workqueue_retries_total",
+		Help: "Times that an object was put off until later.",
+	}, []string{"name", "controller"})
+
+	underWay = newPassesUnderWay()
 )
 
+// passesUnderWay reports how long the passes that are running have been at it.
+type passesUnderWay struct {
+	total, longest *prometheus.Desc
+	// queues holds every *queue that is open.
+	queues sync.Map
+}
+
+func newPassesUnderWay() *passesUnderWay {
+	labels := []string{"name", "controller"}
+	u := &passesUnderWay{
+		total:   prometheus.NewDesc("workqueue_unfinished_work_seconds", "Time spent so far on all reconciles that are running.", labels, nil),
+		longest: prometheus.NewDesc("workqueue_longest_running_processor_seconds", "Time spent so far on the oldest reconcile that is running.", labels, nil),
+	}
+	metrics.Registry.MustRegister(u)
+	return u
+}
+
+// Describe implements prometheus.Collector.
+func (u *passesUnderWay) Describe(descriptions chan<- *prometheus.Desc) {
+	descriptions <- u.total
+	descriptions <- u.longest
+}
+
+// Collect implements prometheus.Collector.
+func (u *passesUnderWay) Collect(samples chan<- prometheus.Metric) {
+	totals, longest := map[string]time.Duration{}, map[string]time.Duration{}
+	for key := range u.queues.Range {
+		q := key.(*queue)
+		total, oldest := q.timeUnderWay()
+		totals[q.name], longest[q.name] = totals[q.name]+total, max(longest[q.name], oldest)
+	}
+	for name, total := range totals {
+		samples <- prometheus.MustNewConstMetric(u.total, prometheus.GaugeValue, total.Seconds(), name, name)
+		samples <- prometheus.MustNewConstMetric(u.longest, prometheus.GaugeValue, longest[name].Seconds(), name, name)
+	}
+}
+
 type queueMetrics struct {
-	depth  [laneCount]prometheus.Gauge
-	adds   prometheus.Counter
-	waited prometheus.Observer
+	depth          [laneCount]prometheus.Gauge
+	adds, retries  prometheus.Counter
+	waited, worked prometheus.Observer
 }
 
 func newQueueMetrics(controller string) queueMetrics {
-	m := queueMetrics{adds: queueAdds.WithLabelValues(controller, controller), waited: queueSeconds.WithLabelValues(controller, controller)}
+	m := queueMetrics{
+		adds: queueAdds.WithLabelValues(controller, controller), retries: queueRetries.WithLabelValues(controller, controller),
+		waited: queueSeconds.WithLabelValues(controller, controller), worked: workSeconds.WithLabelValues(controller, controller),
+	}
 	for lane := range m.depth {
-		m.depth[lane] = queueDepth.WithLabelValues(controller, controller, strconv.Itoa(lane))
+		m.depth[lane] = queueDepth.WithLabelValues(controller, controller, strconv.Itoa(lane-int(laneRoutine)))
 	}
 	return m
 }

@@ -10,6 +10,7 @@ import (
 // A queue runs passes on a number of workers, in fair order, and never two for one object at once.
 // Bulk work gets only half of the workers, so that other work seldom waits for one.
 type queue struct {
+	name    string
 	workers int
 	process func(*job)
 	metrics queueMetrics
@@ -30,7 +31,8 @@ type item struct {
 	waiting      *turn
 	waitingSince time.Time
 	running      bool
-	everRan      bool
+	// began is when the last pass did, and zero before the first.
+	began time.Time
 	// timer brings a pass in timerLane at due, unless another begins before.
 	timer     *time.Timer
 	due       time.Time
@@ -50,7 +52,9 @@ type job struct {
 }
 
 func newQueue(name string, workers int, process func(*job)) *queue {
-	return &queue{workers: workers, process: process, metrics: newQueueMetrics(name), items: map[types.NamespacedName]*item{}}
+	q := &queue{name: name, workers: workers, process: process, metrics: newQueueMetrics(name), items: map[types.NamespacedName]*item{}}
+	underWay.queues.Store(q, nil)
+	return q
 }
 
 func (q *queue) item(key types.NamespacedName) *item {
@@ -80,7 +84,7 @@ func (q *queue) add(key types.NamespacedName, lane lane) {
 func (q *queue) hasten(key types.NamespacedName, lane lane) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if it := q.items[key]; it != nil && !it.everRan {
+	if it := q.items[key]; it != nil && it.began.IsZero() {
 		q.want(it, lane)
 	}
 }
@@ -92,6 +96,7 @@ func (q *queue) addAfter(key types.NamespacedName, lane lane, delay time.Duratio
 	if q.closed {
 		return
 	}
+	q.metrics.retries.Inc()
 	it, due := q.item(key), time.Now().Add(delay)
 	if it.timer != nil {
 		if lane = max(lane, it.timerLane); it.due.Before(due) {
@@ -168,7 +173,7 @@ func (q *queue) occupy(lane lane, workers int) {
 
 func (q *queue) begin(it *item) {
 	j := &job{queue: q, item: it, key: it.key, tenant: it.tenant, lane: it.waiting.lane}
-	it.running, it.everRan = true, true
+	it.running, it.began = true, time.Now()
 	it.stopTimer()
 	q.withdraw(it)
 	q.metrics.waited.Observe(time.Since(it.waitingSince).Seconds())
@@ -182,6 +187,7 @@ func (q *queue) end(j *job) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	j.item.running = false
+	q.metrics.worked.Observe(time.Since(j.item.began).Seconds())
 	if j.item.waiting != nil {
 		q.order.add(j.item.waiting)
 	} else if j.gone {
@@ -227,4 +233,17 @@ func (q *queue) close() {
 	}
 	q.mu.Unlock()
 	q.running.Wait()
+	underWay.queues.Delete(q)
+}
+
+func (q *queue) timeUnderWay() (total, longest time.Duration) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, it := range q.items {
+		if it.running {
+			took := time.Since(it.began)
+			total, longest = total+took, max(longest, took)
+		}
+	}
+	return total, longest
 }

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -172,6 +173,27 @@ func TestClosingWaitsForSlowPassesAndBeginsNoOthers(t *testing.T) {
 			t.Errorf("closed after %v, with %d workers busy", time.Since(began), h.busy)
 		}
 		want("")
+	})
+}
+
+func TestAStuckPassShowsInTheMetrics(t *testing.T) {
+	withHeldQueue(t, 4, func(h *heldQueue, _ func(string)) {
+		for _, name := range []string{"a", "b"} {
+			h.add(named(name), laneEdit)
+			time.Sleep(time.Minute)
+		}
+		families, err := metrics.Registry.Gather()
+		seconds := map[string]float64{}
+		for _, family := range families {
+			for _, metric := range family.GetMetric() {
+				if labels := metric.GetLabel(); len(labels) > 0 && labels[0].GetValue() == h.name {
+					seconds[family.GetName()] = metric.GetGauge().GetValue()
+				}
+			}
+		}
+		if err != nil || seconds["workqueue_unfinished_work_seconds"] != 180 || seconds["workqueue_longest_running_processor_seconds"] != 120 {
+			t.Errorf("got %v, %v", seconds, err)
+		}
 	})
 }
 
