@@ -22,7 +22,7 @@ const (
 // At Go's usual pace, collecting is a quarter of a small plane's work, and garbage half of a large one's memory.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
-		readHeap().awaitCollection()
+		readHeap(memoryLimit(os.DirFS("/"))).awaitCollection()
 	}
 }
 
@@ -30,18 +30,20 @@ func paceCollector() {
 type heap struct {
 	at                               time.Time
 	live, allocated, allocatedLately float64
+	// limit is how much memory the process may have.
+	limit float64
 }
 
-func readHeap() heap {
+func readHeap(limit float64) heap {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(samples)
-	return heap{at: time.Now(), live: float64(samples[0].Value.Uint64()), allocated: float64(samples[1].Value.Uint64())}
+	return heap{at: time.Now(), limit: limit, live: float64(samples[0].Value.Uint64()), allocated: float64(samples[1].Value.Uint64())}
 }
 
 func (h heap) awaitCollection() {
 	// Nothing refers to this, so the next collection calls back.
 	runtime.AddCleanup(new(*int), func(before heap) {
-		now := readHeap().since(before)
+		now := readHeap(before.limit).since(before)
 		debug.SetGCPercent(now.gcPercent())
 		now.awaitCollection()
 	}, h)
@@ -54,6 +56,7 @@ func (h heap) since(before heap) heap {
 }
 
 func (h heap) gcPercent() int {
-	wanted := max(usualGarbage*h.live, min(h.allocatedLately, maxGarbage*h.live))
+	// No more than usual, unless the heap stays within a third of the limit.
+	wanted := max(usualGarbage*h.live, min(h.allocatedLately, maxGarbage*h.live, h.limit/3-h.live))
 	return int(100 * max(minGarbage, min(wanted, ample)/h.live))
 }

@@ -2,6 +2,7 @@ package up
 
 import (
 	"testing"
+	"testing/fstest"
 	"time"
 )
 
@@ -20,9 +21,29 @@ func TestOnlyASmallBusyHeapGetsMoreRoom(t *testing.T) {
 		"large":        {2000, 5000, 2000, time.Second, 75},
 	} {
 		before := heap{at: time.Now(), allocatedLately: c.lately * mebibyte}
-		now := heap{at: before.at.Add(c.after), live: c.live * mebibyte, allocated: c.more * mebibyte}
+		now := heap{at: before.at.Add(c.after), limit: 12000 * mebibyte, live: c.live * mebibyte, allocated: c.more * mebibyte}
 		if got := now.since(before).gcPercent(); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+		if now.limit = 5 * now.live; now.since(before).gcPercent() > 100 {
+			t.Errorf("%s: it gets more room in little memory", name)
+		}
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	for want, files := range map[float64]map[string]string{
+		0:    {},
+		2048: {"proc/meminfo": "MemTotal:   2 kB\n", "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n"},
+		500:  {"proc/meminfo": "MemTotal: 2 kB\n", "proc/self/cgroup": "0::/a/b\n", "sys/fs/cgroup/a/b/memory.max": "900\n", "sys/fs/cgroup/a/memory.max": "500\n"},
+		600:  {"proc/meminfo": "MemTotal: 2 kB\n", "proc/self/cgroup": "4:memory:/docker/1\n0::/\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": "600\n"},
+	} {
+		root := fstest.MapFS{}
+		for name, text := range files {
+			root[name] = &fstest.MapFile{Data: []byte(text)}
+		}
+		if got := memoryLimit(root); got != want {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }
