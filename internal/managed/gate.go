@@ -75,11 +75,17 @@ func (l *look) perform(ctx context.Context, c change) error {
 	}
 
 	crashpoint.ReachIn(c.action, crashpoint.Intended)
-	result, failure := l.callShowingProgress(lasting, c)
-	crashpoint.ReachIn(c.action, crashpoint.Called)
-	l.keep(result)
-	c.settle(result, failure)
-	if err := l.storeOutcome(ctx); err != nil {
+	var failure error
+	// The outcome is only in memory until it is stored, so that does not wait for a worker.
+	l.pass.Slowly(func() {
+		var result external.Result
+		result, failure = l.callShowingProgress(lasting, c)
+		crashpoint.ReachIn(c.action, crashpoint.Called)
+		l.keep(result)
+		c.settle(result, failure)
+		err = l.storeOutcome(ctx)
+	})
+	if err != nil {
 		return fmt.Errorf("cannot record the outcome of %s it (external name %q): %w", doing[c.action], l.record.ExternalName, err)
 	}
 	crashpoint.ReachIn(c.action, crashpoint.Recorded)
@@ -165,7 +171,7 @@ func (l *look) checkConsent(why string) error {
 }
 
 // callShowingProgress stores the status beside a call that takes a while. The call must not use the pass.
-func (l *look) callShowingProgress(ctx context.Context, c change) (result external.Result, err error) {
+func (l *look) callShowingProgress(ctx context.Context, c change) (external.Result, error) {
 	var showing sync.WaitGroup
 	showing.Add(1)
 	timer := time.AfterFunc(showProgressAfter, func() {
@@ -181,8 +187,7 @@ func (l *look) callShowingProgress(ctx context.Context, c change) (result extern
 			showing.Wait()
 		}
 	}()
-	l.pass.Slowly(func() { result, err = c.call(ctx) })
-	return result, err
+	return c.call(ctx)
 }
 
 func (l *look) keep(result external.Result) {
@@ -211,7 +216,7 @@ func (l *look) storeOutcome(running context.Context) error {
 
 	err := l.store.Save(ctx, l.record)
 	for err != nil && ctx.Err() == nil && !apierrors.IsInvalid(err) && !apierrors.IsRequestEntityTooLargeError(err) {
-		l.pass.Slowly(func() { time.Sleep(recordRetry) })
+		time.Sleep(recordRetry)
 		err = l.store.Overwrite(ctx, l.record)
 	}
 	return err

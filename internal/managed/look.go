@@ -97,7 +97,7 @@ func (e *engine) with(ctx context.Context, pass *loop.Pass, kind external.Kind, 
 	}
 	pass.Poll(pass.PollInterval(e.PollInterval))
 
-	l := &look{engine: e, pass: pass, kind: kind, policy: policy, store: state.Store{Client: pass.Client, Namespace: e.Namespace}, release: func() {}}
+	l := &look{engine: e, pass: pass, kind: kind, policy: policy, store: state.Store{Client: pass.Client.Unpaced(), Namespace: e.Namespace}, release: func() {}}
 	defer func() { l.release() }()
 	if e.wakers.forget(pass.Ref()) || pass.Condition(crossplane.TypeSynced).ObservedGeneration != pass.Object.GetGeneration() ||
 		!pass.Condition(crossplane.TypeReady).IsTrue() {
