@@ -86,6 +86,7 @@ func (s *scale) fill(ctx context.Context) (err error) {
 	all := float64(len(s.names))
 	s.report.ratio(fmt.Sprint("Processor time for each of ", all, " XRs, to each of ", size), 1000*(before.cpuSeconds-empty.cpuSeconds)/all, s.cost[0].y, "ms", 1.3)
 	s.report.ratio(fmt.Sprint("Time for each of ", all, " XRs, to each of ", size), 1000*total/all, 1000*times[0]/float64(size), "ms", 1.3)
+	s.report.note("Processor time of the last tenth, to the first", s.cost[batches-1].y/s.cost[0].y, "times")
 	return nil
 }
 
