@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 )
 
 const (
@@ -140,6 +142,7 @@ func (c *connection) startWatching(store *store) {
 func (c *connection) reflector(store *store) *cache.Reflector {
 	started := time.Now()
 	var watches atomic.Int64
+	var firstExpires atomic.Pointer[time.Time]
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// Never an older view than the last one, as "0" would allow.
@@ -157,7 +160,11 @@ func (c *connection) reflector(store *store) *cache.Reflector {
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			// The first watch may have begun just before the API server took up a new schema, and been ended for that.
-			if watches.Add(1) == 2 && store.mapping.crd != "" {
+			// One that ran its full time was not, and listing a large kind again would hold up its events for seconds.
+			switch count := watches.Add(1); {
+			case count == 1:
+				firstExpires.Store(new(time.Now().Add(time.Duration(ptr.Deref(options.TimeoutSeconds, math.MaxInt32)) * time.Second)))
+			case count == 2 && store.mapping.crd != "" && time.Now().Before(*firstExpires.Load()):
 				return nil, apierrors.NewResourceExpired("the kind's schema may have changed")
 			}
 			return c.watch(ctx, store.mapping, options)
