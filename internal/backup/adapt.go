@@ -28,6 +28,9 @@ func (r *restoring) adapt(item *item) (*unstructured.Unstructured, error) {
 	if r.custom[item.resource()].composite {
 		compose.KeepFirstUID(object)
 	}
+	if item.unfinished {
+		pauseUnfinished(object)
+	}
 	restartGenerations(object)
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)

@@ -71,6 +71,8 @@ type item struct {
 	version string
 	// hasStatus says that creating it stored its status too.
 	hasStatus bool
+	// unfinished is set for a Workspace whose first apply was running.
+	unfinished bool
 }
 
 func (i *item) resource() string { return i.Resource.GroupResource().String() }
@@ -168,7 +170,7 @@ func (r *restoring) choose(without []string) error {
 	if len(unserved) > 0 {
 		return fmt.Errorf("the backup has objects of %s, which this plane does not serve: install what does, or leave each out with --without", strings.Join(unserved, ", "))
 	}
-	return nil
+	return r.findUnfinishedApplies()
 }
 
 // wants leaves out what the plane makes again for itself, and what would mean more here than it did there.

@@ -33,7 +33,7 @@ const (
 // fleeting are the resources that mean nothing in another plane.
 var fleeting = []string{"events", "events.events.k8s.io", "leases.coordination.k8s.io"}
 
-var errOvertaken = errors.New("the plane dropped its history, or a kind, before all was read: try again, or lengthen --compaction-interval")
+var errOvertaken = errors.New("the plane dropped its history, or a kind, before all was read: try again, having made room if it is full, or lengthen --compaction-interval")
 
 // SaveOptions say what else goes into a backup, and who can read it.
 type SaveOptions struct {

@@ -5,10 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"filippo.io/age"
 )
+
+// hidePrivateKeys is for errors, which quote a flag's value, also when that is a key in place of its file.
+func hidePrivateKeys(text string) string {
+	return regexp.MustCompile(`(?i)AGE-SECRET-KEY-[\w-]+`).ReplaceAllString(text, "(a private key)")
+}
 
 // recipients is a flag's value: each is a public key, or a file of them.
 type recipients []age.Recipient

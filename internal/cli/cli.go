@@ -48,7 +48,7 @@ func Main(args []string) int {
 		return 2
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "Error:", strings.TrimSpace(err.Error()))
+		fmt.Fprintln(os.Stderr, "Error:", hidePrivateKeys(strings.TrimSpace(err.Error())))
 	}
 	return 1
 }

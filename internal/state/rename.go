@@ -12,14 +12,23 @@ import (
 // RecordSelector is the field selector of the Secrets that hold records.
 const RecordSelector = "type=" + typeRecord
 
+// RecordIn returns the record that a Secret holds, or nil if it holds none that can be read.
+func RecordIn(secret *unstructured.Unstructured) *Record {
+	record := &Record{}
+	if secret.Object["type"] != typeRecord || decode(kube.SecretData(secret), record) != nil {
+		return nil
+	}
+	return record
+}
+
 // Rename edits a record or a lock for a plane in which objects, and perhaps servers, go by other names than they did.
 // It leaves any other Secret alone, and one that is damaged to be reported by whoever needs it.
 func Rename(secret *unstructured.Unstructured, uid, server func(string) string) error {
 	var content any
 	switch data := kube.SecretData(secret); secret.Object["type"] {
 	case typeRecord:
-		record := &Record{}
-		if decode(data, record) != nil {
+		record := RecordIn(secret)
+		if record == nil {
 			return nil
 		}
 		record.UID, record.WarnedUID, record.Place.Server = uid(record.UID), uid(record.WarnedUID), server(record.Place.Server)
