@@ -213,4 +213,3 @@ func TestNestingIsFollowedThroughClaims(t *testing.T) {
 		t.Errorf("there are %d composite resources", len(made))
 	}
 }
-
