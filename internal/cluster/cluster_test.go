@@ -43,10 +43,14 @@ func TestTheWebhooksHaveARuleForEachKindThatAReviewerNames(t *testing.T) {
 	hooks := webhook.Configurations("example", "")[0].Webhooks
 	rules := slices.Concat(hooks[0].Rules, hooks[len(hooks)-1].Rules)
 	reviewers, _ := idleReplica(t).plane.Reviewer().(admission.Reviewers)
-	// This one goes by the request's options, in any kind.
-	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool { _, claims := r.(admission.Claims); return claims })
-	// This one goes by the stored policies.
-	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool { _, guards := r.(admission.Guards); return guards })
+	reviewers = slices.DeleteFunc(reviewers, func(r admission.Reviewer) bool {
+		switch r.(type) {
+		// These name no kind: they go by the request's options, the stored policies and an annotation.
+		case admission.Claims, admission.Guards, admission.FirstUIDs:
+			return true
+		}
+		return false
+	})
 	for _, crd := range crds {
 		for _, operation := range []admissionv1.Operation{admissionv1.Create, admissionv1.Update, admissionv1.Delete} {
 			sent := slices.ContainsFunc(rules, func(rule registration.RuleWithOperations) bool {
