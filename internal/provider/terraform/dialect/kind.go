@@ -51,8 +51,6 @@ type Kind struct {
 	// Is reports whether an import by the id found that resource, for a provider that may answer with another
 	// when it is missing.
 	Is func(id string, state tfschema.Values) bool
-	// ExternalName reads the name that the provider picked from a state, or returns "" for the usual rule.
-	ExternalName func(state tfschema.Values) string
 	// Connection adds to the connection details.
 	Connection func(ctx context.Context, call Call, state tfschema.Values, details map[string][]byte) error
 	// NotReady says why a resource in this state cannot be used yet, or returns "".

@@ -124,11 +124,6 @@ func (s *session) formatID() (id string, complete bool) {
 // nameOf returns the external name that the provider picked, or "" if the resource has nothing like one.
 func (s *session) nameOf(object plugin.Object) string {
 	state := s.see(object)
-	if s.Rules.ExternalName != nil {
-		if name := s.Rules.ExternalName(state); name != "" {
-			return name
-		}
-	}
 	shown := func(attribute string) string {
 		if f := s.Type.Schema.Block.Field(attribute); f == nil || f.IsSecret() || state[attribute] == nil {
 			return ""
