@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external kubernetes
 
-.PHONY: build image release test bench lint generate check-generated
+.PHONY: soak build image release test bench lint generate check-generated
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
@@ -29,6 +29,14 @@ test:
 bench: build
 	scripts/install-tools postgresql
 	go run ./bench $(BENCH)
+
+# The long forms of the tests in docs/faults.md.
+FAULTS ?= 1000
+SEED ?= 1
+soak:
+	scripts/install-tools postgresql moto terraform-provider-aws
+	go test -ldflags='$(LDFLAGS)' -vet=off -v -timeout 12h ./test/e2e -run '^TestFaults$$' -soak.faults $(FAULTS) -soak.seed $(SEED)
+	go test -ldflags='$(LDFLAGS)' -vet=off -v -timeout 12h ./test/e2e -run '^TestChurn$$' -churn.hours 24 -churn.claims 20
 
 lint:
 	scripts/install-tools golangci-lint
