@@ -42,7 +42,9 @@ func (l *Line) serveAWS(w http.ResponseWriter, r *http.Request, onward http.Roun
 	}
 	form, _ := url.ParseQuery(string(body)) // The server refuses what is no form.
 	reading := readingAction.MatchString(form.Get("Action"))
-	c := l.begin(reading, func(effect Effect) bool { return effect != Late && earlyTry.MatchString(r.Header.Get("Amz-Sdk-Request")) })
+	c := l.begin(reading, func(effect Effect) bool {
+		return effect != Late && earlyTry.MatchString(r.Header.Get("Amz-Sdk-Request"))
+	})
 	defer c.end()
 	switch c.Effect {
 	case Throttled:
