@@ -33,16 +33,16 @@ func TestLongestGap(t *testing.T) {
 		return log
 	}
 	for name, c := range map[string]struct {
-		log  string
-		want time.Duration
+		log     string
+		seconds float64
 	}{
 		"never checked":      {queries("150", "a", "150", "other"), 100},
 		"between two checks": {queries("110", "a", "140", "b", "170", "b", "180", "a"), 70},
 		"from the start":     {queries("70", "a", "150", "b", "160", "a"), 60},
 		"checked too late":   {queries("120", "a", "150", "b", "500", "a"), 80},
 	} {
-		if got := longestGap(c.log, []string{"a", "b"}, time.Unix(100, 0), time.Unix(200, 0)); got != c.want*time.Second {
-			t.Errorf("%s: got %v, want %v", name, got, c.want*time.Second)
+		if got := longestGap(c.log, []string{"a", "b"}, time.Unix(100, 0), time.Unix(200, 0)); got.Seconds() != c.seconds {
+			t.Errorf("%s: got %v, want %v s", name, got, c.seconds)
 		}
 	}
 }

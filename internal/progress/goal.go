@@ -1,6 +1,8 @@
 package progress
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -57,7 +59,7 @@ func all(types ...string) Goal {
 
 // when asks for one more condition of the objects whose spec passes a test.
 func when(test func(spec map[string]any) bool, more string, always ...string) Goal {
-	both := append(always[:len(always):len(always)], more)
+	both := slices.Concat(always, []string{more})
 	return func(object *unstructured.Unstructured) []string {
 		if spec, _ := object.Object["spec"].(map[string]any); test(spec) {
 			return both

@@ -250,7 +250,8 @@ func TestARestoreCarriesOnWhereThePlaneWas(t *testing.T) {
 	wantText(t, p.kubectl(t, "get", "secrets", "-n", "monoplane-system", "-o", `go-template={{range .items}}{{with .data.content}}{{base64decode .}}{{end}}{{end}}`),
 		`"uid":"`+string(p.get(t, kept).GetUID()))
 	// Its field manager has come along, so a field can be taken out.
-	if again := r.put(strings.Replace(household[:strings.Index(household, "---")], `, mode: "0640"`, "", 1))[0]; fieldOf(again, "spec", "forProvider", "mode") != "" {
+	first, _, _ := strings.Cut(household, "---")
+	if again := r.put(strings.Replace(first, `, mode: "0640"`, "", 1))[0]; fieldOf(again, "spec", "forProvider", "mode") != "" {
 		t.Errorf("the field stays:\n%s", asYAML(again))
 	}
 

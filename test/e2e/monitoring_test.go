@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -67,7 +68,7 @@ func TestMonitoringPage(t *testing.T) {
 		t.Helper()
 		eventually(t, func() error {
 			if found, err := query(expression); err != nil || len(found) != 1 || found[0].Value != want {
-				return fmt.Errorf("%s is %v (%v), want %v", expression, found, err, want)
+				return errors.Join(fmt.Errorf("%s is %v, want %v", expression, found, want), err)
 			}
 			return nil
 		})
@@ -123,7 +124,7 @@ func TestMonitoringPage(t *testing.T) {
 	for _, expression := range expressions {
 		eventually(t, func() error {
 			if found, err := query(expression); err != nil || len(found) == 0 {
-				return fmt.Errorf("%s has no data (%v)", expression, err)
+				return errors.Join(fmt.Errorf("%s has no data", expression), err)
 			}
 			return nil
 		})

@@ -41,7 +41,7 @@ func (c *Case) gather() (*render.World, input, error) {
 		Kinds: kinds.New(), Functions: render.NewFunctions(r.platform("functions"), nil),
 		Required: r.objects("required"), Secrets: r.objects("credentials"), Context: function.Field[function.Object](c.fields, "context"),
 	}
-	world.Functions.Cache = c.Cache
+	world.Cache = c.Cache
 	r.Learn(world.Kinds, r.platform("xrd"))
 	r.Schemas(world.Kinds, c.path(c.text("schemas")))
 	var given input

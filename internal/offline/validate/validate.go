@@ -99,7 +99,7 @@ func check(ctx context.Context, world *render.World, document manifest.Document)
 func checkPackage(document manifest.Document) Verdict {
 	verdict := Verdict{Document: document, Known: true}
 	if _, err := xpkg.FromDocuments([]manifest.Document{document}); err != nil {
-		message := strings.TrimPrefix(err.Error(), document.Position.String()+": ")
+		message := strings.TrimPrefix(err.Error(), document.String()+": ")
 		verdict.Findings = []Finding{{Position: document.Position, Source: Schema, Message: message}}
 	}
 	return verdict

@@ -115,9 +115,9 @@ func (k *keeper) report() {
 	if err := k.Room(Create); err != nil {
 		full = err.Error()
 	}
-	switch {
-	case full == k.full:
-	case full == "":
+	switch full {
+	case k.full:
+	case "":
 		k.logger.Info("There is room again, and writes go on")
 	default:
 		k.logger.Error("Writes are refused", "err", full, "folder", k.folder)

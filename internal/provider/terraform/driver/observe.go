@@ -16,8 +16,6 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 )
 
-type observation = external.Observation[external.Fields, external.Fields]
-
 // A Handler works on one resource type or data source, through a Program's connections.
 type Handler struct {
 	// Shape has the kind's names.
@@ -34,7 +32,7 @@ type Handler struct {
 }
 
 // Observe implements external.Handler.
-func (h *Handler) Observe(ctx context.Context, through external.Connection, r request) (found observation, err error) {
+func (h *Handler) Observe(ctx context.Context, through external.Connection, r request) (found external.Observation[external.Fields, external.Fields], err error) {
 	err = h.with(ctx, through, r, func(s *session) error {
 		look := s.refresh
 		if h.Type.Data {
@@ -83,7 +81,7 @@ func (s *session) readData(ctx context.Context) (object plugin.Object, err error
 	return object, err
 }
 
-func (s *session) describe(ctx context.Context, state tfschema.Values, found *observation) error {
+func (s *session) describe(ctx context.Context, state tfschema.Values, found *external.Observation[external.Fields, external.Fields]) error {
 	found.AtProvider, found.Adoptable, found.ConnectionDetails = s.Layout.Status(state), s.Serverless, map[string][]byte{}
 	for key, value := range s.Layout.Secrets(state) {
 		found.ConnectionDetails[key] = []byte(value)

@@ -98,7 +98,7 @@ func likeness(former, wanted sighting) external.Likeness {
 
 // Occupant implements external.Overwriter. Any create is taken to overwrite what its arguments lead to, unless
 // checkVacant refuses it.
-func (h *Handler) Occupant(ctx context.Context, through external.Connection, r request) (found observation, err error) {
+func (h *Handler) Occupant(ctx context.Context, through external.Connection, r request) (found external.Observation[external.Fields, external.Fields], err error) {
 	if h.Rules.Predict != nil && !h.Rules.Overwrites {
 		return found, nil
 	}
