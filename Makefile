@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 PROVIDERS := aws google azurerm random random-old tls postgresql github local external kubernetes
 
-.PHONY: soak build image release test bench lint generate check-generated
+.PHONY: build image release test race soak bench lint generate check-generated
 
 build:
 	go build -ldflags='$(LDFLAGS)' -o bin/monoplane ./cmd/monoplane
@@ -37,6 +37,10 @@ soak:
 	scripts/install-tools postgresql moto terraform-provider-aws
 	go test -ldflags='$(LDFLAGS)' -vet=off -v -timeout 12h ./test/e2e -run '^TestFaults$$' -soak.faults $(FAULTS) -soak.seed $(SEED)
 	go test -ldflags='$(LDFLAGS)' -vet=off -v -timeout 12h ./test/e2e -run '^TestChurn$$' -churn.hours 24 -churn.claims 20
+
+# After test, which installs the programs.
+race:
+	scripts/test-races
 
 lint:
 	scripts/install-tools golangci-lint
