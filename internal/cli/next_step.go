@@ -62,6 +62,8 @@ func nextStep(command *cobra.Command, err error) string {
 		return "'monoplane kubectl config get-contexts' lists the contexts and their clusters."
 	case asksAPlane && strings.Contains(err.Error(), "error loading config file"):
 		return "Name a kubeconfig with --kubeconfig or KUBECONFIG, such as the one that 'monoplane up' prints."
+	case hasAdviceAfterErrno(err):
+		return ""
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return "Check the path. A relative one starts from the current directory."
 	case errors.Is(err, fs.ErrPermission):
@@ -74,4 +76,11 @@ func nextStep(command *cobra.Command, err error) string {
 		return "Pass a longer --timeout."
 	}
 	return ""
+}
+
+// hasAdviceAfterErrno reports whether a message goes on, on the same line, past what the system said.
+func hasAdviceAfterErrno(err error) bool {
+	errno, fromSystem := errors.AsType[syscall.Errno](err)
+	_, after, _ := strings.Cut(err.Error(), errno.Error())
+	return fromSystem && strings.HasPrefix(strings.TrimPrefix(after, ")"), ": ")
 }

@@ -84,6 +84,7 @@ func TestUpKeepsItsDataPrivate(t *testing.T) {
 	key := filepath.Join(p.dataDir, "pki", "secrets.key")
 	noError(t, os.Rename(key, key+".away"))
 	wantOneLineError(t, p, "secrets.key", "restore it")
+	wantAbsent(t, p.logs(), "Check the path")
 	noError(t, os.Rename(key+".away", key))
 	p.start(t)
 	if got, want := fieldOf(p.get(t, secret), "data", "password"), fieldOf(secret, "data", "password"); got != want {

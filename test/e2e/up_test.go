@@ -74,10 +74,11 @@ func wantOneLineError(t *testing.T, p *testPlane, parts ...string) {
 	earlier := len(p.logs())
 	noError(t, p.launch())
 	status, printed := p.waitExit(t), p.logs()[earlier:]
-	if status != 1 || strings.Count(printed, "\n") != 1 {
-		t.Fatalf("got status %d, want 1 and one line", status)
+	line, nextStep, _ := strings.Cut(printed, "\n")
+	if status != 1 || strings.Count(nextStep, "\n") > 1 {
+		t.Fatalf("got status %d, want 1 and one line, with a next step at most", status)
 	}
-	wantText(t, printed, parts...)
+	wantText(t, line, parts...)
 }
 
 func TestUpRefusesToStart(t *testing.T) {
