@@ -70,7 +70,13 @@ func TestTheBridgeStandsInForAFamily(t *testing.T) {
 	p.patch(t, s3, optIn)
 	p.waitCondition(t, s3, "Moved", "False", "Refused", "also annotate Provider provider-aws-rds")
 	p.patch(t, rds, optIn)
-	p.waitCondition(t, s3, "Moved", "True")
+	// Each of the move's two looks starts plugins.
+	eventuallyWithin(t, cloudPatience, func() error {
+		if now := p.get(t, s3); conditionOf(now, "Moved").Status != "True" {
+			return fmt.Errorf("it has not moved:\n%s", asYAML(now))
+		}
+		return nil
+	})
 	p.waitCondition(t, rds, "Healthy", "True")
 	p.waitPackaged(t, instances, false)
 	p.waitPackaged(t, "queues.sqs.aws.upbound.io", false)
