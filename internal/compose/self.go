@@ -16,7 +16,7 @@ import (
 )
 
 // machineryStatus are the fields of the status that are not a Composition's to write.
-var machineryStatus = []string{"conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt", crossplane.FieldObservedGeneration}
+var machineryStatus = []string{"conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt"}
 
 // reservedConditions are not for functions to set.
 var reservedConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeResponsive, "Healthy", "UpToDate", cause.TypeBlocked}
@@ -47,10 +47,14 @@ func (o *Outcome) PatchSelf(composite *unstructured.Unstructured) {
 }
 
 // WriteStatus replaces the Composition's part of a status. The fields that keep names stay until they are overwritten.
-func (o *Outcome) WriteStatus(status function.Object, keep func(field string) bool) {
+// The field observedGeneration is in that part only if the XRD declares it.
+func (o *Outcome) WriteStatus(status function.Object, ownObservedGeneration bool, keep func(field string) bool) {
+	reserved := func(field string) bool {
+		return slices.Contains(machineryStatus, field) || field == crossplane.FieldObservedGeneration && !ownObservedGeneration
+	}
 	wanted := function.CopyObject(function.Field[function.Object](o.Composite.Object, "status"))
-	maps.DeleteFunc(wanted, func(field string, _ any) bool { return slices.Contains(machineryStatus, field) })
-	maps.DeleteFunc(status, func(field string, _ any) bool { return !slices.Contains(machineryStatus, field) && !keep(field) })
+	maps.DeleteFunc(wanted, func(field string, _ any) bool { return reserved(field) })
+	maps.DeleteFunc(status, func(field string, _ any) bool { return !reserved(field) && !keep(field) })
 	function.Overlay(status, wanted)
 }
 

@@ -44,6 +44,8 @@ type Spec struct {
 	Synced bool
 	// Pausable honours the annotation that pauses, for a kind that has a Synced condition only while it is paused.
 	Pausable bool
+	// OwnObservedGeneration leaves status.observedGeneration to Reconcile, for a kind that gives it a meaning of its own.
+	OwnObservedGeneration bool
 
 	// Reconcile is called for an object that is not being deleted.
 	Reconcile func(ctx context.Context, pass *Pass) error

@@ -52,7 +52,9 @@ func (p *Pass) writeProgress() {
 		return
 	}
 	p.subject.mayLagUntil = time.Time{}
-	p.Status()[crossplane.FieldObservedGeneration] = p.stored.GetGeneration()
+	if !p.loop.spec.OwnObservedGeneration {
+		p.Status()[crossplane.FieldObservedGeneration] = p.stored.GetGeneration()
+	}
 
 	var shown string
 	obstacle.Message = shorten(obstacle.Message)
@@ -93,7 +95,7 @@ func (p *Pass) needsPerson(obstacle progress.Obstacle) bool {
 func (p *Pass) canWaitForParts() bool {
 	rehearsing := p.job == nil
 	observed, reported := progress.Observed(p.stored)
-	if rehearsing || !reported || observed == p.stored.GetGeneration() || !sameContent(ageless(p.Object), ageless(p.stored)) {
+	if rehearsing || p.loop.spec.OwnObservedGeneration || !reported || observed == p.stored.GetGeneration() || !sameContent(ageless(p.Object), ageless(p.stored)) {
 		return false
 	}
 	if p.subject.mayLagUntil.IsZero() {

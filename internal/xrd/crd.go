@@ -68,7 +68,17 @@ func parseSchemas(x *v1.CompositeResourceDefinition) ([]extv1.JSONSchemaProps, f
 	return schemas, problems
 }
 
+func declaresObservedGeneration(schemas []extv1.JSONSchemaProps) bool {
+	return slices.ContainsFunc(schemas, func(user extv1.JSONSchemaProps) bool {
+		_, declared := user.Properties["status"].Properties[crossplane.FieldObservedGeneration]
+		return declared
+	})
+}
+
 func generate(x *v1.CompositeResourceDefinition, schemas []extv1.JSONSchemaProps, r role) *extv1.CustomResourceDefinition {
+	if declaresObservedGeneration(schemas) {
+		delete(r.status, crossplane.FieldObservedGeneration)
+	}
 	crd := &extv1.CustomResourceDefinition{
 		TypeMeta: metav1.TypeMeta{APIVersion: extv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"},
 		ObjectMeta: metav1.ObjectMeta{
@@ -128,7 +138,7 @@ func rootSchema(user *extv1.JSONSchemaProps, r role) *extv1.JSONSchemaProps {
 	}
 	status := section(user.Properties["status"], r.status)
 	// The API server refuses a CRD whose default breaks one of its own rules.
-	if len(status.Required)+len(status.OneOf)+len(status.XValidations) == 0 {
+	if _, reported := r.status[crossplane.FieldObservedGeneration]; reported && len(status.Required)+len(status.OneOf)+len(status.XValidations) == 0 {
 		status.Default = &extv1.JSON{Raw: fmt.Appendf(nil, `{%q:%d}`, crossplane.FieldObservedGeneration, crossplane.NeverObserved)}
 	}
 	return &extv1.JSONSchemaProps{

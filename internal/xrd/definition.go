@@ -28,6 +28,8 @@ type Definition struct {
 	DefaultRevisionSelector                 *metav1.LabelSelector
 	DefaultUpdatePolicy                     v1.UpdatePolicy
 	DefaultDeletePolicy                     v1.DeletePolicy
+	// OwnObservedGeneration says that the XRD declares status.observedGeneration, which is then the Composition's to write.
+	OwnObservedGeneration bool
 }
 
 // OffersClaim reports whether the XRD defines a kind of claim.
@@ -82,6 +84,8 @@ func Digest(x *v1.CompositeResourceDefinition) Definition {
 		DefaultUpdatePolicy:     spec.DefaultCompositionUpdatePolicy,
 		DefaultDeletePolicy:     spec.DefaultCompositeDeletePolicy,
 	}
+	schemas, _ := parseSchemas(x) // CRDs reports the problems.
+	d.OwnObservedGeneration = declaresObservedGeneration(schemas)
 	if spec.ClaimNames != nil {
 		d.Claim = groupVersion.WithKind(spec.ClaimNames.Kind)
 	}

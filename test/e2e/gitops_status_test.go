@@ -142,6 +142,17 @@ func TestGitOpsReadsEveryKind(t *testing.T) {
 	s.waitReading(t, s.list(t, "apiextensions.crossplane.io/v1", "CompositionRevision", "", "crossplane.io/composition-name="+s.group)[0], readsCurrent)
 }
 
+func TestAnXRDKeepsItsOwnObservedGeneration(t *testing.T) {
+	t.Parallel()
+	s := newShelves(t, sharedPlane(t))
+	s.put(t, shelfComposition, "status.painted", "status.observedGeneration")
+	s.waitCondition(t, s.put(t, shelfXRD, "painted", "observedGeneration"), "Offered", "True")
+	claim, xr := s.readyClaim(t, "oak", "colour: red")
+	s.patch(t, claim, "spec: {colour: green}")
+	s.waitField(t, xr, "green", "status", "observedGeneration")
+	s.waitField(t, claim, "green", "status", "observedGeneration")
+}
+
 func TestGitOpsReadsPackages(t *testing.T) {
 	t.Parallel()
 	p := startPlane(t, "--default-activations", "firsts.*")

@@ -53,6 +53,8 @@ func Spec(definition xrd.Definition) loop.Spec {
 		Reconcile: r.reconcile,
 		Finalizer: finalizer,
 		Finalize:  r.finalize,
+
+		OwnObservedGeneration: definition.OwnObservedGeneration,
 	}
 }
 
@@ -66,7 +68,7 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 			return loop.WithReason(reasonConfigure, err)
 		}
 	}
-	mirrorStatus(pass, xr)
+	r.mirrorStatus(pass, xr)
 	ready := readiness(xr)
 	if err := propagateSecret(ctx, pass, xr, ready.IsTrue()); err != nil {
 		pass.SetCondition(notReady(err.Error()))

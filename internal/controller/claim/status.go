@@ -16,13 +16,13 @@ import (
 )
 
 // ownStatusFields describe the object that has them. The rest of a claim's status is its XR's.
-var ownStatusFields = []string{"conditions", "connectionDetails", "lastHandledReconcileAt", crossplane.FieldObservedGeneration}
+var ownStatusFields = []string{"conditions", "connectionDetails", "lastHandledReconcileAt"}
 
 // ownConditions are worked out for the claim, and never copied.
 var ownConditions = []string{crossplane.TypeReady, crossplane.TypeSynced, crossplane.TypeReconciling, crossplane.TypeStalled}
 
 // mirrorStatus copies the XR's status, and those of its conditions that are meant for the claim.
-func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
+func (r reconciler) mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 	shown := claimConditionTypes(xr)
 	for _, conditionType := range claimConditionTypes(pass.Object) {
 		if !slices.Contains(shown, conditionType) {
@@ -40,10 +40,13 @@ func mirrorStatus(pass *loop.Pass, xr *unstructured.Unstructured) {
 	passCauseUp(pass, xr)
 	pass.MadeOf(xr)
 
+	own := func(field string) bool {
+		return slices.Contains(ownStatusFields, field) || field == crossplane.FieldObservedGeneration && !r.definition.OwnObservedGeneration
+	}
 	status := pass.Status()
-	maps.DeleteFunc(status, func(field string, _ any) bool { return !slices.Contains(ownStatusFields, field) })
+	maps.DeleteFunc(status, func(field string, _ any) bool { return !own(field) })
 	for field, value := range section(xr, "status") {
-		if !slices.Contains(ownStatusFields, field) {
+		if !own(field) {
 			status[field] = runtime.DeepCopyJSONValue(value)
 		}
 	}

@@ -66,6 +66,7 @@ func (c *Controller) Spec(definition xrd.Definition) loop.Spec {
 	return loop.Spec{
 		Name: "composite/" + definition.Name, Kind: definition.Composite, FieldManager: fieldManager, Workers: workers,
 		Synced: true, Reconcile: r.reconcile, Finalizer: finalizer, Finalize: r.finalize, Gone: c.approvals.Gone,
+		OwnObservedGeneration: definition.OwnObservedGeneration,
 	}
 }
 

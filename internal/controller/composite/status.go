@@ -41,7 +41,7 @@ func (s *statusSchema) set(ctx context.Context, w *work, outcome *compose.Outcom
 		return err
 	}
 	status := w.Status()
-	outcome.WriteStatus(status, func(field string) bool { return merge || writtenByOthers(w.Stored(), field) })
+	outcome.WriteStatus(status, w.xr.Definition.OwnObservedGeneration, func(field string) bool { return merge || writtenByOthers(w.Stored(), field) })
 	if dropped := shape.Conform(function.Object{"status": status}); len(dropped) > 0 {
 		w.Warn(reasonCompose, compose.UndeclaredWarning(dropped))
 	}

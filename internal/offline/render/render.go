@@ -138,7 +138,7 @@ func (o *Output) report(world *World, xr gather.Composite, legacy bool) error {
 	xr.SetRefs(refs)
 
 	status := function.CopyObject(function.Field[function.Object](o.XR.Object, "status"))
-	o.WriteStatus(status, func(string) bool { return legacy })
+	o.WriteStatus(status, o.Definition.OwnObservedGeneration, func(string) bool { return legacy })
 	dropped, err := world.Kinds.Conform(o.XR.GroupVersionKind(), function.Object{"status": status})
 	if len(dropped) > 0 {
 		o.Warnings = append(o.Warnings, compose.UndeclaredWarning(dropped))
