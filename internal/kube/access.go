@@ -33,11 +33,13 @@ func (c *Client) Allowed(ctx context.Context, user authenticationv1.UserInfo, ve
 		reviews := Mapping{Resource: authorizationv1.SchemeGroupVersion.WithResource("subjectaccessreviews")}
 		body, err = c.request("POST", reviews, "").Body(body).DoRaw(ctx)
 	}
+	// Decoding into the question would write to the user's groups, which other requests share.
+	var answer authorizationv1.SubjectAccessReview
 	if err == nil {
-		err = json.Unmarshal(body, &review)
+		err = json.Unmarshal(body, &answer)
 	}
 	if err != nil {
 		return false, fmt.Errorf("cannot check the rights of %s: %w", user.Username, err)
 	}
-	return review.Status.Allowed, nil
+	return answer.Status.Allowed, nil
 }
