@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -137,8 +138,9 @@ func rootSchema(user *extv1.JSONSchemaProps, r role) *extv1.JSONSchemaProps {
 		spec.XPreserveUnknownFields = preserve
 	}
 	status := section(user.Properties["status"], r.status)
-	// The API server refuses a CRD whose default breaks one of its own rules.
-	if _, reported := r.status[crossplane.FieldObservedGeneration]; reported && len(status.Required)+len(status.OneOf)+len(status.XValidations) == 0 {
+	// The API server refuses a CRD whose default breaks one of its own rules, and a rule at the root may ask whether there is a status.
+	asked := slices.ContainsFunc(user.XValidations, func(rule extv1.ValidationRule) bool { return strings.Contains(rule.Rule, "status") })
+	if _, reported := r.status[crossplane.FieldObservedGeneration]; reported && !asked && len(status.Required)+len(status.OneOf)+len(status.XValidations) == 0 {
 		status.Default = &extv1.JSON{Raw: fmt.Appendf(nil, `{%q:%d}`, crossplane.FieldObservedGeneration, crossplane.NeverObserved)}
 	}
 	return &extv1.JSONSchemaProps{

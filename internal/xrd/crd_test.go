@@ -186,3 +186,11 @@ func TestMistakesNameTheirField(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleAboutTheStatusFindsNoneOnANewObject(t *testing.T) {
+	const description = "description: A shelf."
+	for rule, defaulted := range map[string]bool{"self.spec.width > 0": true, "!has(self.status) || self.status.load > 0": false} {
+		crd := generate(t, description, description+"\n        x-kubernetes-validations: [{rule: '"+rule+"'}]")[0]
+		equal(t, rule, root(crd).Properties["status"].Default != nil, defaulted)
+	}
+}
