@@ -111,7 +111,7 @@ func (c *Client) Get(ctx context.Context, name cause.Object) (*unstructured.Unst
 	if err != nil {
 		return nil, err
 	}
-	if name.GroupVersionKind().GroupKind() != secretKind.GroupKind() {
+	if place.resource.GroupResource() != secretResource {
 		return c.objects.Resource(place.resource).Namespace(place.namespace).Get(ctx, name.Name, metav1.GetOptions{})
 	}
 	secret, err := c.names.Resource(place.resource).Namespace(place.namespace).Get(ctx, name.Name, metav1.GetOptions{})
@@ -129,7 +129,7 @@ func (c *Client) List(ctx context.Context, kind schema.GroupVersionKind, namespa
 	}
 	var objects []*unstructured.Unstructured
 	options := metav1.ListOptions{LabelSelector: selector}
-	if kind.GroupKind() == secretKind.GroupKind() {
+	if place.resource.GroupResource() == secretResource {
 		secrets, err := c.names.Resource(place.resource).Namespace(place.namespace).List(ctx, options)
 		for i := 0; err == nil && i < len(secrets.Items); i++ {
 			objects = append(objects, bareSecret(&secrets.Items[i]))

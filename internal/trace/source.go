@@ -106,4 +106,8 @@ func secretNamed(namespace, name string) cause.Object {
 	return cause.Named(secretKind, namespace, name)
 }
 
-var secretKind = schema.GroupVersionKind{Version: "v1", Kind: "Secret"}
+var (
+	secretKind = schema.GroupVersionKind{Version: "v1", Kind: "Secret"}
+	// secretResource is what every spelling of that kind leads to.
+	secretResource = schema.GroupResource{Resource: "secrets"}
+)
