@@ -16,6 +16,8 @@ const (
 	minGarbage, usualGarbage, maxGarbage = 0.75, 1, 3
 	// ample is the most garbage that anything but minGarbage allows.
 	ample = 1 << 30
+	// roomy is the largest that a heap gets by more than the usual garbage.
+	roomy = 256 << 20
 )
 
 // paceCollector sets how far the heap grows between collections by its size and the plane's load, unless GOGC says.
@@ -56,7 +58,7 @@ func (h heap) since(before heap) heap {
 }
 
 func (h heap) gcPercent() int {
-	// No more than usual, unless the heap stays within a third of the limit.
-	wanted := max(usualGarbage*h.live, min(h.allocatedLately, maxGarbage*h.live, h.limit/3-h.live))
+	// No more than usual, unless the heap stays small, and within a third of the limit.
+	wanted := max(usualGarbage*h.live, min(h.allocatedLately, maxGarbage*h.live, min(roomy, h.limit/3)-h.live))
 	return int(100 * max(minGarbage, min(wanted, ample)/h.live))
 }

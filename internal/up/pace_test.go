@@ -15,9 +15,9 @@ func TestOnlyASmallBusyHeapGetsMoreRoom(t *testing.T) {
 	}{
 		"idle again":   {100, 5000, 50, 2 * time.Minute, 100},
 		"a short task": {100, 0, 100, time.Second, 100},
-		"getting busy": {100, 100, 100, 0, 200},
-		"busy":         {100, 5000, 300, time.Second, 300},
-		"larger":       {512, 5000, 500, time.Second, 200},
+		"getting busy": {50, 50, 50, 0, 200},
+		"busy":         {50, 5000, 300, time.Second, 300},
+		"larger":       {128, 5000, 500, time.Second, 100},
 		"large":        {2000, 5000, 2000, time.Second, 75},
 	} {
 		before := heap{at: time.Now(), allocatedLately: c.lately * mebibyte}
