@@ -28,7 +28,10 @@ func (p programs) testClusterObjects(t *testing.T, revision *unstructured.Unstru
 	p.waitFor(t, objectRef("v1", "Secret", "monoplane-system", "provider-notes-tls-client"), nil)
 
 	p.patch(t, running, "{spec: {revisionHistoryLimit: 3, replicas: 0}}")
-	p.waitField(t, running, "1", "spec", "replicas")
+	restored := p.waitField(t, running, "1", "spec", "replicas")
+	// The Pod may be being replaced, and no Note can be converted until it is back.
+	p.waitField(t, running, fmt.Sprint(restored.GetGeneration()), "status", "observedGeneration")
+	p.waitField(t, running, "1", "status", "readyReplicas")
 	p.waitCondition(t, revision, "RuntimeHealthy", "True", "Deployment monoplane-system/"+name)
 }
 

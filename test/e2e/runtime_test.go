@@ -101,6 +101,7 @@ func (n runningNotes) remove(t *testing.T) {
 	n.delete(t, n.provider)
 	n.delete(t, n.note)
 	n.board.await(t, "map[] after 1 created")
+	n.waitGone(t, n.note)
 	n.waitGone(t, n.provider)
 	n.waitGone(t, n.revision)
 	if n.cluster != nil {
