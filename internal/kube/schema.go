@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
 )
 
 // AnyVersion returns the kind itself if it is served, or else the same kind at a version that its CRD serves.
@@ -74,11 +75,7 @@ func (b *builtInKinds) schema(ctx context.Context, kind schema.GroupVersionKind)
 	if known, found := b.schemas.Load(kind); found {
 		return known.(map[string]any), nil
 	}
-	var document map[string]any
-	body, err := b.rest.Get().AbsPath(path.Join("/openapi/v3", pathOf(kind.GroupVersion()))).SetHeader("Accept", "application/json").DoRaw(ctx)
-	if err == nil {
-		err = json.Unmarshal(body, &document)
-	}
+	document, err := ReadOpenAPI(ctx, b.rest, kind.GroupVersion())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schema of %s: %w", kind.Kind, err)
 	}
@@ -87,6 +84,15 @@ func (b *builtInKinds) schema(ctx context.Context, kind schema.GroupVersionKind)
 		b.schemas.Store(kind, found)
 	}
 	return found, nil
+}
+
+// ReadOpenAPI asks the API server for the OpenAPI v3 document of a group and version.
+func ReadOpenAPI(ctx context.Context, client rest.Interface, version schema.GroupVersion) (document map[string]any, err error) {
+	body, err := client.Get().AbsPath(path.Join("/openapi/v3", pathOf(version))).SetHeader("Accept", "application/json").DoRaw(ctx)
+	if err == nil {
+		err = json.Unmarshal(body, &document)
+	}
+	return document, err
 }
 
 // SchemaIn returns a kind's schema from an OpenAPI v3 document, with no references left in it, or nil.

@@ -23,9 +23,9 @@ import (
 )
 
 const (
-	defaultWorkers    = 8
-	defaultMaxBackoff = time.Minute
-	firstBackoff      = 100 * time.Millisecond
+	defaultWorkers = 8
+	maxBackoff     = time.Minute
+	firstBackoff   = 100 * time.Millisecond
 )
 
 // A Spec describes a loop.
@@ -38,8 +38,6 @@ type Spec struct {
 	FieldManager string
 	// Workers is how many passes run at once, not counting those inside Pass.Slowly.
 	Workers int
-	// MaxBackoff is the longest wait before a failed pass is tried again; a minute by default.
-	MaxBackoff time.Duration
 	// Synced says that the kind has a Synced condition, and honours the annotations that pause and request a reconcile.
 	Synced bool
 	// Pausable honours the annotation that pauses, for a kind that has a Synced condition only while it is paused.

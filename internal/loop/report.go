@@ -57,6 +57,15 @@ func (p *Pass) Status() map[string]any {
 	return status
 }
 
+// SetStatus sets a field of the status, or removes it if the value is an empty string, list or count.
+func (p *Pass) SetStatus(field string, value any) {
+	if items, isList := value.([]any); isList && len(items) == 0 || value == "" || value == int64(0) {
+		delete(p.Status(), field)
+		return
+	}
+	p.Status()[field] = value
+}
+
 // writeConditions comes after any Save, since that may have raised the generation.
 func (p *Pass) writeConditions() {
 	for _, condition := range p.conditions {

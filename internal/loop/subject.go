@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -104,7 +103,7 @@ func (l *Loop) process(ctx context.Context, j *job) {
 		subject.backoff = 0
 	} else {
 		l.log.Debug("reconcile failed", "object", l.refOf(key).String(), "error", err)
-		subject.backoff = min(max(2*subject.backoff, firstBackoff), cmp.Or(l.spec.MaxBackoff, defaultMaxBackoff))
+		subject.backoff = min(max(2*subject.backoff, firstBackoff), maxBackoff)
 		l.queue.addAfter(key, retry, subject.backoff)
 	}
 	if again > 0 {

@@ -53,7 +53,7 @@ func (p *Plane) startControllers(ctx context.Context) error {
 		return err
 	}
 	p.startApprovals(ctx, p.approvals, p.options.Approvals)
-	p.startFunctions(ctx)
+	p.startOperations(ctx)
 	p.startPrograms(ctx)
 	p.startComposition(ctx)
 	p.startProviders(ctx)

@@ -4,11 +4,8 @@
 package served
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -101,12 +98,8 @@ func (c *Client) Kinds() ([]Kind, error) {
 func (c *Client) Schema(ctx context.Context, kind schema.GroupVersionKind) (map[string]any, error) {
 	document, known := c.documents[kind.GroupVersion()]
 	if !known {
-		root := "/openapi/v3/apis"
-		if kind.Group == "" {
-			root = "/openapi/v3/api"
-		}
-		body, err := c.discovery.RESTClient().Get().AbsPath(path.Join(root, kind.Group, kind.Version)).SetHeader("Accept", "application/json").DoRaw(ctx)
-		if err = cmp.Or(err, json.Unmarshal(body, &document)); err != nil {
+		var err error
+		if document, err = kube.ReadOpenAPI(ctx, c.discovery.RESTClient(), kind.GroupVersion()); err != nil {
 			return nil, fmt.Errorf("cannot read the schema of %s: %w", kind.GroupKind(), err)
 		}
 		c.documents[kind.GroupVersion()] = document

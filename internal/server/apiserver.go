@@ -21,7 +21,6 @@ import (
 
 	"github.com/monoplane/monoplane/internal/server/dormant"
 	"github.com/monoplane/monoplane/internal/server/inprocess"
-	"github.com/monoplane/monoplane/internal/server/stored"
 )
 
 // An apiServer is Kubernetes' chain of three servers: the aggregator, then built-in kinds, then custom ones.
@@ -118,9 +117,7 @@ func (s *Server) configure(api *apiServer, secretsKey [32]byte) (config chainCon
 	if err != nil {
 		return config, err
 	}
-	config.custom.GenericConfig.RESTOptionsGetter = foundingOptions{config.custom.GenericConfig.RESTOptionsGetter, &s.founding}
-	config.custom.ExtraConfig.CRDRESTOptionsGetter = stored.Options(config.custom.ExtraConfig.CRDRESTOptionsGetter)
-	config.custom.ExtraConfig.CRDRESTOptionsGetter = patientOptions{config.custom.ExtraConfig.CRDRESTOptionsGetter}
+	s.wrapStorage(config.custom)
 	config.aggregator, err = controlplane.CreateAggregatorConfig(*shared.generic, options, shared.informers, services, config.builtIn.ProxyTransport, nil, initializers)
 	if err != nil {
 		return config, err

@@ -13,12 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/storage"
-	"k8s.io/apiserver/pkg/storage/storagebackend"
-	"k8s.io/apiserver/pkg/storage/storagebackend/factory"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/tools/cache"
 )
 
 // founding stores the CRDs that a new plane installs as already established. Kubernetes would write each twice more,
@@ -81,24 +77,7 @@ func (f *founding) end(ctx context.Context, client discovery.ServerResourcesInte
 	return nil
 }
 
-// foundingOptions puts a founding in front of the storage of CRDs.
-type foundingOptions struct {
-	generic.RESTOptionsGetter
-	founding *founding
-}
-
-func (o foundingOptions) GetRESTOptions(resource schema.GroupResource, example runtime.Object) (generic.RESTOptions, error) {
-	options, err := o.RESTOptionsGetter.GetRESTOptions(resource, example)
-	build := options.Decorator
-	options.Decorator = func(config *storagebackend.ConfigForResource, prefix string, key func(runtime.Object) (string, error),
-		newObject, newList func() runtime.Object, attributes storage.AttrFunc, triggers storage.IndexerFuncs, indexers *cache.Indexers,
-	) (storage.Interface, factory.DestroyFunc, error) {
-		built, destroy, err := build(config, prefix, key, newObject, newList, attributes, triggers, indexers)
-		return foundingStorage{built, o.founding}, destroy, err
-	}
-	return options, err
-}
-
+// foundingStorage puts a founding in front of the storage of CRDs.
 type foundingStorage struct {
 	storage.Interface
 	founding *founding

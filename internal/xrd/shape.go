@@ -19,14 +19,10 @@ type Shape struct{ structural *schema.Structural }
 // NewShape reads the openAPIV3Schema of one version of a CRD.
 func NewShape(openAPI map[string]any) (*Shape, error) {
 	var versioned extv1.JSONSchemaProps
-	var internal apiextensions.JSONSchemaProps
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(openAPI, &versioned); err != nil {
 		return nil, fmt.Errorf("cannot read the schema: %w", err)
 	}
-	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&versioned, &internal, nil); err != nil {
-		return nil, fmt.Errorf("cannot read the schema: %w", err)
-	}
-	structural, err := schema.NewStructural(&internal)
+	structural, err := structuralOf(&versioned)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schema: %w", err)
 	}
@@ -38,6 +34,14 @@ func NewShape(openAPI map[string]any) (*Shape, error) {
 		}
 	}
 	return &Shape{structural: structural}, nil
+}
+
+func structuralOf(versioned *extv1.JSONSchemaProps) (*schema.Structural, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(versioned, &internal, nil); err != nil {
+		return nil, err
+	}
+	return schema.NewStructural(&internal)
 }
 
 // Structural returns the schema as the API server's validators take it.

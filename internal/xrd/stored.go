@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
@@ -78,11 +77,7 @@ func structuralSchema(crd *extv1.CustomResourceDefinition, name string) (*struct
 	if version == nil || version.Schema == nil {
 		return nil, fmt.Errorf("CRD %s has no schema for version %s", crd.Name, name)
 	}
-	var internal apiextensions.JSONSchemaProps
-	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &internal, nil); err != nil {
-		return nil, err
-	}
-	return structural.NewStructural(&internal)
+	return structuralOf(version.Schema.OpenAPIV3Schema)
 }
 
 func findVersion(crd *extv1.CustomResourceDefinition, name string) *extv1.CustomResourceDefinitionVersion {

@@ -122,9 +122,7 @@ func reconcilePolicy(ctx context.Context, pass *loop.Pass) error {
 		}
 		activated = append(activated, definition.GetName())
 	}
-	if pass.Status()["activated"] = activated; len(activated) == 0 {
-		delete(pass.Status(), "activated")
-	}
+	pass.SetStatus("activated", activated)
 	if err := errors.Join(problems...); err != nil {
 		pass.SetCondition(crossplane.False(v1alpha1.TypeHealthy, v1alpha1.ReasonUnhealthy, err.Error()))
 		return err

@@ -3,6 +3,7 @@
 package definition
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -101,7 +102,7 @@ func (r *reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	for i, kind := range kinds {
 		kind.report(pass, problems[i])
 	}
-	return loop.WithReason(reasonCannotServe, first(problems))
+	return loop.WithReason(reasonCannotServe, cmp.Or(problems...))
 }
 
 // runControllers follows the CRDs' version, not the XRD's, which may be one that could not be applied.
@@ -127,15 +128,6 @@ func (r *reconciler) runControllers(pass *loop.Pass, x *v1.CompositeResourceDefi
 	}
 	if !progress.IsNew(pass.Object) || len(running) > 0 {
 		pass.Status()["controllers"] = running
-	}
-	return nil
-}
-
-func first(problems []error) error {
-	for _, problem := range problems {
-		if problem != nil {
-			return problem
-		}
 	}
 	return nil
 }

@@ -115,9 +115,7 @@ func setStatus(pass *loop.Pass, installed *pkg.Function, choice catalog.Choice) 
 		fields["tlsServerSecretName"] = trust.ServerSecret(installed.Name)
 	}
 	for field, value := range fields {
-		if pass.Status()[field] = value; value == "" {
-			delete(pass.Status(), field)
-		}
+		pass.SetStatus(field, value)
 	}
 }
 

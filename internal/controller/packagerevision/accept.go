@@ -93,7 +93,9 @@ func (w *work) verify(ctx context.Context, settings *imageconfig.Settings, sourc
 		// A plane that is stopping has learnt nothing of the image.
 		return signed, err
 	}
-	w.setStatus("verifiedWith", verification.Hash, signed && err == nil)
+	if delete(w.Status(), "verifiedWith"); signed && err == nil {
+		w.Status()["verifiedWith"] = verification.Hash
+	}
 	if err != nil {
 		return signed, w.distrust(err)
 	}
@@ -126,9 +128,9 @@ func (w *work) describe(meta xpkg.Meta) {
 	for _, d := range meta.Dependencies {
 		dependencies = append(dependencies, map[string]any{"kind": string(d.Kind), "package": d.Package, "version": d.Version})
 	}
-	w.setStatus("capabilities", capabilities, len(capabilities) > 0)
-	w.setStatus("dependencies", dependencies, len(dependencies) > 0)
-	w.setStatus("runtimeImage", meta.Image, meta.Image != "")
+	w.SetStatus("capabilities", capabilities)
+	w.SetStatus("dependencies", dependencies)
+	w.SetStatus("runtimeImage", meta.Image)
 	if family := meta.Labels[pkg.LabelProviderFamily]; family != "" {
 		w.Object.SetLabels(labels.Merge(w.Object.GetLabels(), map[string]string{pkg.LabelProviderFamily: family}))
 	}

@@ -32,7 +32,7 @@ func (w *work) establish(ctx context.Context) error {
 	for i, object := range live {
 		refs[i] = map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind(), "name": object.GetName(), "uid": string(object.GetUID())}
 	}
-	w.setStatus("objectRefs", refs, len(refs) > 0)
+	w.SetStatus("objectRefs", refs)
 	if err := w.retire(ctx, live); err != nil {
 		return err
 	}

@@ -164,17 +164,10 @@ func (w *work) checkDependencies(ctx context.Context) error {
 		return pendingError("waiting for the Lock to list the dependencies of revision " + w.revision.Name)
 	}
 	for field, count := range map[string]int{"foundDependencies": report.Found, "installedDependencies": report.Installed, "invalidDependencies": report.Invalid} {
-		w.setStatus(field, int64(count), count > 0)
+		w.SetStatus(field, int64(count))
 	}
 	if report.Err != nil {
 		return pendingError(report.Err.Error())
 	}
 	return nil
-}
-
-// setStatus removes a field that has nothing to say.
-func (w *work) setStatus(field string, value any, present bool) {
-	if w.Status()[field] = value; !present {
-		delete(w.Status(), field)
-	}
 }

@@ -97,12 +97,6 @@ func (r revision) notRunning(message string) {
 	r.pass.SetCondition(crossplane.False(pkg.TypeRuntimeHealthy, reason, message))
 }
 
-func (r revision) setStatus(field, value string) {
-	if r.pass.Status()[field] = value; value == "" {
-		delete(r.pass.Status(), field)
-	}
-}
-
 func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 	decoded, err := kube.Decode[pkg.FunctionRevision](pass.Object)
 	if err != nil {
@@ -121,7 +115,7 @@ func (r reconciler) reconcile(ctx context.Context, pass *loop.Pass) error {
 }
 
 func (r reconciler) stop(ctx context.Context, subject revision, why string) error {
-	subject.setStatus("endpoint", "")
+	subject.pass.SetStatus("endpoint", "")
 	stopped, err := r.runner.Stop(ctx, subject.pass.Client, subject.pass.Ref())
 	condition := crossplane.False(pkg.TypeRuntimeHealthy, "Stopping", "Waiting for the program to end")
 	if stopped {
@@ -138,7 +132,7 @@ func (r reconciler) run(ctx context.Context, subject revision) error {
 	if newer, err := r.superseded(ctx, subject); err != nil {
 		return err
 	} else if newer != "" {
-		subject.setStatus("endpoint", "")
+		subject.pass.SetStatus("endpoint", "")
 		subject.pass.SetCondition(crossplane.False(pkg.TypeRuntimeHealthy, reasonWaiting, "Revision "+newer+" is active too, and runs instead; make one of them Inactive"))
 		_, err := r.runner.Stop(ctx, subject.pass.Client, subject.pass.Ref())
 		return err
@@ -200,9 +194,9 @@ func (r reconciler) issue(ctx context.Context, subject revision) (certificate st
 		return "", fmt.Errorf("cannot issue certificates: %w", err)
 	}
 	subject.pass.Poll(renewalInterval)
-	subject.setStatus("tlsServerSecretName", trust.ServerSecret(program.Package))
+	subject.pass.SetStatus("tlsServerSecretName", trust.ServerSecret(program.Package))
 	if program.Calls {
-		subject.setStatus("tlsClientSecretName", trust.ClientSecret(program.Package))
+		subject.pass.SetStatus("tlsClientSecretName", trust.ClientSecret(program.Package))
 	}
 	return certificate, nil
 }
@@ -231,7 +225,7 @@ func (r reconciler) mustWait(ctx context.Context, subject revision) (string, err
 
 func report(subject revision, status runner.Status, ignored []string) {
 	if subject.function() {
-		subject.setStatus("endpoint", status.Endpoint)
+		subject.pass.SetStatus("endpoint", status.Endpoint)
 	}
 	condition := crossplane.False(pkg.TypeRuntimeHealthy, pkg.ReasonUnhealthy, status.Message)
 	if status.Ready {

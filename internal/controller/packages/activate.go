@@ -30,9 +30,9 @@ func (w *work) activate(ctx context.Context, current *revision) (*revision, erro
 	if err := w.setStates(ctx, active); err != nil {
 		return nil, err
 	}
-	w.setStatus("activeRevision", "")
+	w.SetStatus("activeRevision", "")
 	if active != nil {
-		w.setStatus("activeRevision", active.Name)
+		w.SetStatus("activeRevision", active.Name)
 	}
 	return active, nil
 }

@@ -103,9 +103,9 @@ func (m Manager) currentRevision(ctx context.Context, w *work) (*revision, error
 	if err := w.follow(ctx, current); err != nil {
 		return nil, err
 	}
-	w.setStatus("currentRevision", current.Name)
-	w.setStatus("currentIdentifier", spec.Package)
-	w.setStatus("resolvedPackage", settings.Image)
+	w.SetStatus("currentRevision", current.Name)
+	w.SetStatus("currentIdentifier", spec.Package)
+	w.SetStatus("resolvedPackage", settings.Image)
 	settings.Record(w.Status())
 	return current, nil
 }

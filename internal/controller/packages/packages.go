@@ -66,13 +66,6 @@ func newWork(ctx context.Context, pass *loop.Pass) (*work, error) {
 	return w, w.readRevisions(ctx)
 }
 
-// setStatus removes a field whose value is empty.
-func (w *work) setStatus(field, value string) {
-	if w.Status()[field] = value; value == "" {
-		delete(w.Status(), field)
-	}
-}
-
 // Install gives a package the revision that its spec asks for, and reports on it. A doubt, if there is one, says why
 // nothing built in stands in for the package.
 func (m Manager) Install(ctx context.Context, pass *loop.Pass, doubt string) error {
@@ -141,10 +134,10 @@ func (m Manager) reconcileProvider(ctx context.Context, pass *loop.Pass) error {
 	case err != nil:
 		return w.refuse(loop.Waiting(err), nil)
 	case decision.Substitute == nil:
-		w.setStatus("builtIn", "")
+		w.SetStatus("builtIn", "")
 		return m.Install(ctx, pass, decision.Doubt)
 	case decision.Moving:
-		w.setStatus("builtIn", "")
+		w.SetStatus("builtIn", "")
 		w.SetCondition(crossplane.False(pkg.TypeInstalled, pkg.ReasonInactive, "Its resources are moving to the built-in "+decision.Substitute.String()))
 		return nil
 	}
@@ -155,7 +148,7 @@ func (m Manager) reconcileProvider(ctx context.Context, pass *loop.Pass) error {
 func (w *work) standIn(ctx context.Context, s *substitute.Substitute) error {
 	if err := lock.CheckUnique(ctx, w.Client, w.Stored(), w.object.Spec.Package); err != nil {
 		if errors.As(err, new(lock.DuplicateError)) {
-			w.setStatus("builtIn", "")
+			w.SetStatus("builtIn", "")
 			return w.refuse(loop.Waiting(err), nil)
 		}
 		return err
@@ -165,8 +158,8 @@ func (w *work) standIn(ctx context.Context, s *substitute.Substitute) error {
 		return err
 	}
 	w.forgetRevisions()
-	w.setStatus("builtIn", s.String())
-	w.setStatus("currentIdentifier", w.object.Spec.Package)
+	w.SetStatus("builtIn", s.String())
+	w.SetStatus("currentIdentifier", w.object.Spec.Package)
 	installed := crossplane.True(pkg.TypeInstalled, pkg.ReasonActive)
 	installed.Message = "The built-in " + s.String() + " stands in for the package"
 	w.SetCondition(installed)

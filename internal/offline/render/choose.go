@@ -58,7 +58,7 @@ func decode[T any](document manifest.Document, into *T) (warnings []string, err 
 
 // choose picks as a plane does, except that the only Composition for a kind is used whatever name is asked for.
 func choose(xr gather.Composite, all []composition) (*composition, error) {
-	fitting := slices.DeleteFunc(slices.Clone(all), func(c composition) bool { return kindOf(c.Spec.CompositeTypeRef) != xr.Definition.Composite })
+	fitting := slices.DeleteFunc(slices.Clone(all), func(c composition) bool { return c.Spec.CompositeTypeRef.GroupVersionKind() != xr.Definition.Composite })
 	if len(fitting) == 0 {
 		return nil, mismatch(xr.Definition.Composite, all)
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/internal/compose"
@@ -182,8 +181,4 @@ func (o *Output) Notes() []string {
 // Documents returns the composite resource, its applied children, and what else is asked for.
 func (o *Output) Documents(include Include) []*unstructured.Unstructured {
 	return include.documents(o.XR, o.Applied(), o.Results, o.Context)
-}
-
-func kindOf(reference v1.TypeReference) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind)
 }

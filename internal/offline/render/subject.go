@@ -27,7 +27,7 @@ func definitionOf(world *World, subject *unstructured.Unstructured, compositions
 	}
 	definition := xrd.Definition{Composite: kind, Scope: v1.ScopeLegacyCluster, DefaultUpdatePolicy: v1.UpdateAutomatic}
 	for _, candidate := range compositions {
-		if kindOf(candidate.Spec.CompositeTypeRef) != kind {
+		if candidate.Spec.CompositeTypeRef.GroupVersionKind() != kind {
 			continue
 		}
 		if subject.GetNamespace() != "" {
@@ -38,7 +38,7 @@ func definitionOf(world *World, subject *unstructured.Unstructured, compositions
 		return definition, nil
 	}
 	for _, candidate := range compositions {
-		composite := kindOf(candidate.Spec.CompositeTypeRef)
+		composite := candidate.Spec.CompositeTypeRef.GroupVersionKind()
 		if composite.GroupVersion() == kind.GroupVersion() && (composite.Kind == "X"+kind.Kind || composite.Kind == "Composite"+kind.Kind) {
 			definition.Composite, definition.Claim = composite, kind
 			return definition, nil

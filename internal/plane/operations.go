@@ -9,8 +9,8 @@ import (
 	"github.com/monoplane/monoplane/internal/controller/watchoperation"
 )
 
-// startFunctions runs the controllers of the three kinds of Operation.
-func (p *Plane) startFunctions(ctx context.Context) {
+// startOperations runs the controllers of the three kinds of Operation.
+func (p *Plane) startOperations(ctx context.Context) {
 	log := p.options.Logger
 	operations := operation.Start(ctx, p.client, log, catalog.Operations{Catalog: p.functions})
 	p.stops = append(p.stops,
