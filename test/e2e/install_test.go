@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"debug/buildinfo"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -64,4 +65,37 @@ func TestInstallingFromAnArchive(t *testing.T) {
 		monoplane kubectl wait website hello --for condition=Ready --timeout 1m
 		cd monoplane_*/ && test -s LICENSE -a -s docs/providers/sql.md -a -s charts/monoplane/Chart.yaml && monoplane test examples/quickstart`)
 	waitGreeting(t, filepath.Join(reader.home, ".local", "share", "monoplane", "local", "default", "hello", "index.html"))
+	wantNotices(t, filepath.Join(reader.home, "work", "monoplane_0.1.0_"+platform))
+}
+
+// wantNotices checks an unpacked archive's notices against the modules that its program says it contains.
+func wantNotices(t *testing.T, folder string) {
+	t.Helper()
+	built, err := buildinfo.ReadFile(filepath.Join(folder, "monoplane"))
+	noError(t, err)
+	text, err := os.ReadFile(filepath.Join(folder, "THIRD_PARTY_NOTICES.txt"))
+	noError(t, err)
+	terms := map[string]string{}
+	for section := range strings.SplitSeq(string(text), "\n======== ") {
+		title, body, _ := strings.Cut(section, "\n")
+		terms[title] = body
+	}
+	// Beyond a licence each: one that asks for source, a NOTICE, and a licence further down than its module's.
+	special := map[string]string{
+		"github.com/go-sql-driver/mysql":      "Mozilla Public License",
+		"github.com/prometheus/client_golang": "-------- NOTICE\n",
+		"github.com/klauspost/compress":       "-------- zstd/internal/xxhash/LICENSE.txt\n",
+	}
+	for _, module := range built.Deps {
+		body := terms[module.Path+"@"+module.Version]
+		if lower := strings.ToLower(body); !strings.Contains(lower, "copyright") && !strings.Contains(lower, "license") || !strings.Contains(body, special[module.Path]) {
+			t.Errorf("the notices lack terms of %s, and have %.200q", module.Path, body)
+		}
+		delete(special, module.Path)
+	}
+	if len(special) > 0 {
+		t.Errorf("these are no longer linked, so choose other examples: %v", special)
+	}
+	wantText(t, terms["The Go runtime and standard library, "+built.GoVersion], "The Go Authors")
+	wantText(t, terms["Tables of names"], "provider-upjet-aws")
 }
