@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/monoplane/monoplane/test/registry"
 )
 
 // A shelf here is a File whose content is the colour. Its path and its mode are the claim's to get wrong.
@@ -178,5 +180,43 @@ func TestGitOpsReadsPackages(t *testing.T) {
 		if strings.Contains(versions, "subresources:map[status:") && len(crd.GetOwnerReferences()) == 0 && strings.Count(versions, "observedGeneration:map[") < 2 {
 			t.Errorf("%s has no status.observedGeneration", crd.GetName())
 		}
+	}
+}
+
+func TestGitOpsReadsAResourceThatGoesToAPackage(t *testing.T) {
+	t.Parallel()
+	const files = "files.local.m.monoplane.dev"
+	p := startPlane(t)
+	ns := p.namespace(t)
+	current := p.waitReading(t, p.apply(t, ns, localManifest("File", "current", "path: one"))[0], readsCurrent)
+	failed := p.waitReading(t, p.apply(t, ns, localManifest("File", "failed", "path: one"))[0], readsFailed)
+	held := p.readyLocal(t, ns, "File", "held", "path: two, content: a")
+	p.waitReading(t, p.apply(t, "", `{apiVersion: monoplane.dev/v1alpha1, kind: ApprovalPolicy, metadata: {name: all}, spec: {actions: [update]}}`)[0], readsCurrent)
+	p.waitReading(t, p.patch(t, held, "spec: {forProvider: {content: b}}"), readsWaiting)
+
+	image := pushIdleProvider(t, registry.Start(t), "acme/files:v1.0.0", "metadata: {name: files}", p.packagedCopy(t, files))
+	p.apply(t, "", `{apiVersion: pkg.crossplane.io/v1, kind: Provider, metadata: {name: files, annotations: {monoplane.dev/builtin: "false"}}, spec: {package: "`+image+`"}}`)
+	p.waitPackaged(t, files, true)
+	if ready := conditionOf(p.get(t, current), "Ready"); ready.Status != "True" {
+		t.Errorf("the handover has left Ready as %+v", ready)
+	}
+
+	// A real provider replaces its own two conditions, and leaves all else.
+	for _, file := range []*unstructured.Unstructured{current, failed, held} {
+		edited := p.patch(t, file, "spec: {forProvider: {content: c}}")
+		conditions := []any{}
+		for _, conditionType := range []string{"Ready", "Synced"} {
+			conditions = append(conditions, map[string]any{
+				"type": conditionType, "status": "True", "reason": "Done", "observedGeneration": edited.GetGeneration(), "lastTransitionTime": "2020-01-01T00:00:00Z",
+			})
+		}
+		left, _, _ := unstructured.NestedSlice(edited.Object, "status", "conditions")
+		for _, condition := range left {
+			if conditionType := condition.(map[string]any)["type"]; conditionType != "Ready" && conditionType != "Synced" {
+				conditions = append(conditions, condition)
+			}
+		}
+		report := &unstructured.Unstructured{Object: map[string]any{"status": map[string]any{"conditions": conditions}}}
+		wantReading(t, p.patch(t, file, asYAML(report), "status"), readsCurrent)
 	}
 }

@@ -73,6 +73,9 @@ func (c *Controller) Yield(ctx context.Context, client *kube.Client, revision *u
 		if err := h.tidy(ctx, client); err != nil {
 			return err
 		}
+		if err := c.withdrawReports(ctx, client, h); err != nil {
+			return err
+		}
 	}
 	return nil
 }
