@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
+	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/function"
 	"github.com/monoplane/monoplane/internal/gather"
@@ -137,7 +138,10 @@ func (o *Output) report(world *World, xr gather.Composite, legacy bool) error {
 	xr.SetRefs(refs)
 
 	status := function.CopyObject(function.Field[function.Object](o.XR.Object, "status"))
-	o.WriteStatus(status, o.Definition.OwnObservedGeneration, func(string) bool { return legacy })
+	// With no XRD to go by, a field that the Composition sets is taken to be declared.
+	_, defined := world.Kinds.Definition(o.XR.GroupVersionKind().GroupKind())
+	_, sets := function.Field[function.Object](o.Composite.Object, "status")[crossplane.FieldObservedGeneration]
+	o.WriteStatus(status, o.Definition.OwnObservedGeneration || !defined && sets, func(string) bool { return legacy })
 	dropped, err := world.Kinds.Conform(o.XR.GroupVersionKind(), function.Object{"status": status})
 	if len(dropped) > 0 {
 		o.Warnings = append(o.Warnings, compose.UndeclaredWarning(dropped))
