@@ -103,6 +103,14 @@ func TestUpSignsInByOIDCAndKeepsAnAuditLog(t *testing.T) {
 		return err
 	}
 	wantError(t, with(idp.token(t, nil), "get", "secrets", "-n", "monoplane-system"), "Forbidden")
+	// An issuer's system:masters is a group like any other, as one of a list or alone.
+	for _, groups := range []any{[]string{"system:masters"}, "system:masters"} {
+		token := idp.token(t, map[string]any{"groups": groups})
+		known, err := p.tryKubectl(t, "", "--kubeconfig", filepath.Join(work, "team.kubeconfig"), "--token", token, "auth", "whoami", "-o", "jsonpath={.status.userInfo.groups}")
+		noError(t, err)
+		wantText(t, known, `["oidc:system:masters","system:authenticated"]`)
+		wantError(t, with(token, "create", "clusterrolebinding", "mine", "--clusterrole", "cluster-admin", "--group", "oidc:team-a"), "forbidden")
+	}
 	stranger := newIssuer(t)
 	for _, token := range []string{
 		idp.token(t, map[string]any{"aud": "another"}), idp.token(t, map[string]any{"exp": 1}),
