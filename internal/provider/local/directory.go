@@ -34,7 +34,7 @@ func (directories) Observe(_ context.Context, d *disk, r directoryResource) (dir
 		return found, err
 	}
 	err = d.in(p, false, func(folder *os.Root) error {
-		info, err := folder.Lstat(p.name())
+		info, err := d.find(folder, p.name())
 		switch {
 		case err != nil:
 			return err
@@ -57,7 +57,7 @@ func (directories) Observe(_ context.Context, d *disk, r directoryResource) (dir
 		}
 		return nil
 	})
-	return found, ignoreMissing(err)
+	return found, ignoreGone(err, r.Deleting)
 }
 
 func (directories) Create(_ context.Context, d *disk, r directoryResource) (external.Result, error) {
@@ -66,7 +66,7 @@ func (directories) Create(_ context.Context, d *disk, r directoryResource) (exte
 		return external.Result{}, external.NothingCreated(err)
 	}
 	return external.Result{}, external.NothingCreated(d.in(p, true, func(folder *os.Root) error {
-		return makeFolder(folder, p.name(), parseMode(r.Parameters.Mode, folderMode))
+		return d.makeFolder(folder, p.name(), parseMode(r.Parameters.Mode, folderMode))
 	}))
 }
 
@@ -76,13 +76,16 @@ func (directories) Update(_ context.Context, d *disk, r directoryResource, _ ext
 		return external.Result{}, err
 	}
 	return external.Result{}, d.in(p, false, func(folder *os.Root) error {
+		if _, err := d.find(folder, p.name()); err != nil {
+			return err
+		}
 		return folder.Chmod(p.name(), parseMode(r.Parameters.Mode, folderMode))
 	})
 }
 
 // makeFolder sets the mode apart from making the folder, since the umask would narrow it.
-func makeFolder(parent *os.Root, name string, mode fs.FileMode) error {
-	folder, err := descend(parent, name, true)
+func (d *disk) makeFolder(parent *os.Root, name string, mode fs.FileMode) error {
+	folder, err := d.descend(parent, name, true)
 	if err != nil {
 		return err
 	}
@@ -96,7 +99,10 @@ func (directories) Delete(_ context.Context, d *disk, r directoryResource) error
 	if err != nil {
 		return err
 	}
-	return ignoreMissing(d.in(p, false, func(folder *os.Root) error {
+	return ignoreGone(d.in(p, false, func(folder *os.Root) error {
+		if _, err := d.find(folder, p.name()); err != nil {
+			return err
+		}
 		var empty []string
 		err := fs.WalkDir(folder.FS(), p.name(), func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
@@ -114,5 +120,5 @@ func (directories) Delete(_ context.Context, d *disk, r directoryResource) error
 			}
 		}
 		return nil
-	}))
+	}), true)
 }

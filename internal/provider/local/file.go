@@ -53,7 +53,7 @@ func (files) Observe(_ context.Context, d *disk, r fileResource) (fileObservatio
 		return found, err
 	}
 	err = d.in(want.place, false, func(folder *os.Root) error {
-		info, err := folder.Lstat(want.name())
+		info, err := d.find(folder, want.name())
 		switch {
 		case err != nil:
 			return err
@@ -67,7 +67,7 @@ func (files) Observe(_ context.Context, d *disk, r fileResource) (fileObservatio
 		return inTheWay(info)
 	})
 	found.Exists = found.Exists && err == nil
-	return found, ignoreMissing(err)
+	return found, ignoreGone(err, r.Deleting)
 }
 
 func (w wantedFile) compare(folder *os.Root, info fs.FileInfo) (fileObservation, error) {
@@ -136,7 +136,7 @@ func (files) Update(_ context.Context, d *disk, r fileResource, _ external.Diff)
 		return external.Result{}, err
 	}
 	return external.Result{}, d.in(want.place, false, func(folder *os.Root) error {
-		info, err := folder.Lstat(want.name())
+		info, err := d.find(folder, want.name())
 		switch {
 		case err != nil:
 			return err
@@ -180,10 +180,13 @@ func (files) Delete(_ context.Context, d *disk, r fileResource) error {
 	if err != nil {
 		return err
 	}
-	return ignoreMissing(d.in(want.place, false, func(folder *os.Root) error {
+	return ignoreGone(d.in(want.place, false, func(folder *os.Root) error {
 		if err := ignoreMissing(folder.Remove(want.temporary())); err != nil {
 			return err
 		}
+		if _, err := d.find(folder, want.name()); err != nil {
+			return err
+		}
 		return folder.Remove(want.name())
-	}))
+	}), true)
 }

@@ -7,6 +7,7 @@ package local
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -26,7 +27,7 @@ func New(root string) (*external.Provider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("local root: %w", err)
 	}
-	shared := &disk{root: root, watcher: &watcher{root: root}}
+	shared := newDisk(root)
 	return &external.Provider{
 		Name:    "local",
 		Config:  external.ConfigKind{Shape: shapes["ProviderConfig"], Optional: true},
@@ -48,6 +49,12 @@ func New(root string) (*external.Provider, error) {
 type disk struct {
 	root    string
 	watcher *watcher
+	// lstat is replaced by tests, to stand for a disk that ignores case.
+	lstat func(folder *os.Root, name string) (fs.FileInfo, error)
+}
+
+func newDisk(root string) *disk {
+	return &disk{root: root, watcher: &watcher{root: root}, lstat: (*os.Root).Lstat}
 }
 
 // Server is the same wherever the root is, so that a data directory can be moved with its files.

@@ -36,8 +36,7 @@ func TestSpellingsOfOnePathAreOneIdentity(t *testing.T) {
 }
 
 func testDisk(t *testing.T) *disk {
-	root := t.TempDir()
-	d := &disk{root: root, watcher: &watcher{root: root}}
+	d := newDisk(t.TempDir())
 	t.Cleanup(func() { _ = d.watcher.notify.Close() })
 	return d
 }

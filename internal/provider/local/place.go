@@ -79,7 +79,7 @@ func (d *disk) parent(p place, create bool) (*os.Root, error) {
 	d.watcher.add(reached, p)
 	for _, name := range p.folders() {
 		reached = path.Join(reached, name)
-		next, err := descend(folder, name, create)
+		next, err := d.descend(folder, name, create)
 		_ = folder.Close()
 		if err != nil {
 			return nil, fmt.Errorf("folder %q: %w", reached, err)
@@ -90,13 +90,13 @@ func (d *disk) parent(p place, create bool) (*os.Root, error) {
 	return folder, nil
 }
 
-func descend(folder *os.Root, name string, create bool) (*os.Root, error) {
+func (d *disk) descend(folder *os.Root, name string, create bool) (*os.Root, error) {
 	if create {
 		if err := folder.Mkdir(name, folderMode); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}
-	seen, err := folder.Lstat(name)
+	seen, err := d.find(folder, name)
 	if err != nil {
 		return nil, err
 	}
