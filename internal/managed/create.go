@@ -91,8 +91,8 @@ func (l *look) unknownOutcome() error {
 	if l.record.CreateFailure != "" {
 		answer = ". The provider said: " + l.record.CreateFailure
 	}
-	return loop.Waiting(fmt.Errorf("a create began at %s, and how it ended is not known: look for the resource in the external system, "+
-		"and delete any second copy of it; %s remove the annotation %s%s",
+	return loop.Waiting(fmt.Errorf("a create began at %s, and how it ended is not known: look for the resource in the external system; "+
+		"%s remove the annotation %s%s",
 		l.annotation(resource.AnnotationCreatePending), next, resource.AnnotationCreatePending, answer))
 }
 

@@ -198,7 +198,6 @@ func (s *soak) report() {
 	s.ledger.locked(func() {
 		s.count("external creates", s.ledger.creates)
 		s.count("external deletes", s.ledger.deletes)
-		s.count("second copies made by the AWS SDK", s.ledger.repeats)
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-
-	"github.com/monoplane/monoplane/test/faults"
 )
 
 // A piece is one external resource of a claim. Its sort is the server's word for it: DATABASE, Vpc.
@@ -23,23 +21,16 @@ type soakLedger struct {
 	// doomed holds what may be deleted, and how many more times. A piece without a sort stands for all of a claim.
 	doomed map[piece]int
 	// made holds, by id, what has been created and not yet been asked to go.
-	made map[string]making
+	made map[string]piece
 	// pieces holds, by id, all that has ever been created.
 	pieces   map[string]piece
 	breaches []string
 
 	creates, deletes int
-	// repeats counts the resources that the AWS SDK made a second time, by repeating a request whose answer was lost.
-	repeats int
-}
-
-type making struct {
-	piece
-	invocation string
 }
 
 func newSoakLedger() *soakLedger {
-	return &soakLedger{doomed: map[piece]int{}, made: map[string]making{}, pieces: map[string]piece{}}
+	return &soakLedger{doomed: map[piece]int{}, made: map[string]piece{}, pieces: map[string]piece{}}
 }
 
 func (l *soakLedger) locked(work func()) {
@@ -65,18 +56,15 @@ func (l *soakLedger) takeBreaches() (breaches []string) {
 	return breaches
 }
 
-func (l *soakLedger) created(id string, m making) {
+func (l *soakLedger) created(id string, p piece) {
 	l.locked(func() {
 		l.creates++
 		for _, other := range slices.Sorted(maps.Keys(l.made)) {
-			if l.made[other] == m && m.invocation != "" {
-				l.repeats++
-				break
-			} else if l.made[other].piece == m.piece {
-				l.breaches = append(l.breaches, fmt.Sprintf("made twice: %s, as %s and %s", m.piece, other, id))
+			if l.made[other] == p {
+				l.breaches = append(l.breaches, fmt.Sprintf("made twice: %s, as %s and %s", p, other, id))
 			}
 		}
-		l.made[id], l.pieces[id] = m, m.piece
+		l.made[id], l.pieces[id] = p, p
 	})
 }
 
@@ -117,7 +105,7 @@ func (l *soakLedger) witnessPostgreSQL(statement string) func(string, bool) {
 	}
 	return func(_ string, succeeded bool) {
 		if succeeded && match[1] == "CREATE" {
-			l.created(id, making{piece: p})
+			l.created(id, p)
 		}
 	}
 }
@@ -135,7 +123,7 @@ func (l *soakLedger) witnessAWS(request string) func(string, bool) {
 	return func(answer string, succeeded bool) {
 		if succeeded && match[1] == "Create" {
 			id := regexp.MustCompile("(?i)<" + field + ">([^<]+)").FindStringSubmatch(answer)[1]
-			l.created(id, making{piece{stackName.FindString(request), match[2]}, form.Get(faults.InvocationField)})
+			l.created(id, piece{stackName.FindString(request), match[2]})
 		}
 	}
 }

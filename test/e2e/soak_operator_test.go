@@ -55,12 +55,8 @@ func (s *soak) lookFor(sort string, object *unstructured.Unstructured, began str
 	}
 	found := slices.DeleteFunc(s.awsHoldings(), func(h holding) bool { return h.object != object.GetName() })
 	outcome, annotation, value, keep := "stops: nothing had been made", resource.AnnotationCreatePending, "", 0
-	switch message := conditionOf(object, "Synced").Message; {
-	case len(found) > 1 && slices.ContainsFunc(found, func(h holding) bool { return !strings.Contains(message, h.id) }):
-		wantText(s, message, "delete any second copy")
-		s.count("second copies deleted by hand, whose ids the message lacked", len(found)-1)
-	case len(found) > 1:
-		s.count("second copies deleted by hand, whose ids the message gave", len(found)-1)
+	if len(found) > 1 {
+		s.Errorf("%s was made %d times", nameOf(object), len(found))
 	}
 	if len(found) > 0 && deleted {
 		outcome = "stops: deleted by hand"

@@ -13,9 +13,6 @@ import (
 	"testing"
 )
 
-// InvocationField is added to the form that a witness of AWS is given. It is the same in all the SDK's tries of one call.
-const InvocationField = "Invocation"
-
 var (
 	readingAction = regexp.MustCompile(`^(Get|List|Describe)`)
 	// Later tries are spared, since the SDK's pauses between them grow to minutes.
@@ -57,7 +54,6 @@ func (l *Line) serveAWS(w http.ResponseWriter, r *http.Request, onward http.Roun
 
 	answered := func(string, bool) {}
 	if !reading {
-		form.Set(InvocationField, r.Header.Get("Amz-Sdk-Invocation-Id"))
 		answered = l.witness(form.Encode())
 	}
 	// A server goes on with a request whose sender has died.

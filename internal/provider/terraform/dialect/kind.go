@@ -39,6 +39,9 @@ type Kind struct {
 	// name, all that has. They find what a create has made, and the provider not heard of.
 	BearsMarks func(call Call, state tfschema.Values) bool
 	Marked     func(ctx context.Context, call Call) ([]string, error)
+	// SingleTry holds the arguments of the provider that keep it from repeating a request. If there are any, a plugin
+	// that has them makes the creates: a repeat would make a second resource.
+	SingleTry tfschema.Values
 	// ImportID turns an id, from Naming.IDFormat or Predict, into the one to import by, say by adding "@region".
 	ImportID func(call Call, id string) string
 	// Predict returns the id by which a resource that the provider names could be imported once created,
@@ -80,4 +83,6 @@ type Call struct {
 	// Arguments is Parameters in Terraform's names, with the name and the secrets. It must not be changed.
 	Arguments  tfschema.Values
 	Connection Connection
+	// Settings are those of the plugin that serves the call.
+	Settings Settings
 }

@@ -20,7 +20,7 @@ var errUnknown = errors.New("spec.forProvider has a value that is not known yet"
 // Create implements external.Handler.
 func (h *Handler) Create(ctx context.Context, through external.Connection, r request) (result external.Result, err error) {
 	mayExist := false
-	err = h.with(ctx, through, r, func(s *session) error {
+	err = h.withProvider(ctx, through, r, h.Rules.SingleTry, func(s *session) error {
 		p, err := s.plan(ctx, plugin.Object{})
 		if err == nil {
 			err = s.checkStorable(p)
@@ -39,16 +39,15 @@ func (h *Handler) Create(ctx context.Context, through external.Connection, r req
 		made, err := s.apply(ctx, p.prior, p.Object, p.config)
 		if !made.Exists() {
 			mayExist = !h.Serverless && (!errors.As(err, new(plugin.Diagnostics)) || !certainlyRefused(err.Error()))
-			if !mayExist && !h.Serverless {
+			if mayExist {
+				err = lookout.addSightings(ctx, err)
+			} else if !h.Serverless && h.Rules.SingleTry == nil {
 				doubt := s.doubtRefusal(ctx, lookout, err)
 				mayExist, err = doubt != nil, cmp.Or(doubt, err)
 			}
 			return cmp.Or(err, errors.New("the provider reported success, but returned no resource"))
 		}
 		mayExist = true
-		if err := lookout.checkSingle(ctx, s.nameOf(made)); err != nil {
-			return err // Without a name, the object stops until a person has chosen.
-		}
 		if s.see(made); !h.Rules.Naming.ByUser {
 			// After a failure, a state without any name may be no more than an echo of the plan.
 			if result.ExternalName = s.nameOf(made); err == nil {

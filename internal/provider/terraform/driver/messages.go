@@ -21,7 +21,9 @@ var (
 	refused = regexp.MustCompile(`(?i)(status ?code|status|code|error|HTTP|response):? ?=?4(0[0-79]|[12][0-9])\b|: 4(0[0-79]|[12][0-9]) |` +
 		`already ?(exists|in use|taken)|quota|limit ?exceeded|permission denied|ValidationException|InvalidParameter|\(SQLSTATE (2[23]|42)|` +
 		`\bpq: .*(does not exist|invalid|syntax error|must be)|Error 1[0-4][0-9][0-9] \(`)
-	notThere = regexp.MustCompile(`(?i)NotFound|NoSuch[A-Z]|couldn't find resource|non-existent|(error|status|code):? 404\b|404 not found`)
+	// throttledAtOnce matches EC2's refusal of a first try, which has the status of a server's failure.
+	throttledAtOnce = regexp.MustCompile(`number of attempts, 1, .*api error RequestLimitExceeded`)
+	notThere        = regexp.MustCompile(`(?i)NotFound|NoSuch[A-Z]|couldn't find resource|non-existent|(error|status|code):? 404\b|404 not found`)
 	// somethingMissing may as well be about a profile or a file, so it counts only beside a part of the id.
 	somethingMissing = regexp.MustCompile(`(?i)could not find|not found|no .* found|does not exist`)
 	word             = regexp.MustCompile(`[\pL\pN-]+`)
@@ -35,7 +37,7 @@ var (
 
 // certainlyRefused reports whether a create that failed with these words has made nothing.
 func certainlyRefused(message string) bool {
-	return !unanswered.MatchString(message) && (refused.MatchString(message) || notAsked.MatchString(message))
+	return throttledAtOnce.MatchString(message) || !unanswered.MatchString(message) && (refused.MatchString(message) || notAsked.MatchString(message))
 }
 
 // cannotSeek reports whether an import has failed because the provider has no way to look for a resource by that id.

@@ -43,17 +43,19 @@ func TestOnlyAMissingResourceReadsAsMissing(t *testing.T) {
 
 func TestWhichFailuresMayHaveCreatedSomething(t *testing.T) {
 	for message, want := range map[string]bool{
-		"POST http://127.0.0.1/user/repos: 502 Server Error []":            true,
-		"the API answered Gateway Timeout":                                 true,
-		"http2: client connection lost":                                    true,
-		"invalid character '<' looking for beginning of value":             true,
-		"POST http://127.0.0.1/zones giving up after 5 attempt(s)":         true,
-		"POST http://127.0.0.1:502/user/repos: 422 name already exists []": false,
-		"dial tcp 127.0.0.1:503: connect: connection refused":              false,
-		"the backend went away":                                            true,
-		"provider produced an invalid result":                              true,
-		"StatusCode: 408, try again":                                       true,
-		"StatusCode: 400, the size must be at most 500":                    false,
+		"POST http://127.0.0.1/user/repos: 502 Server Error []":                   true,
+		"the API answered Gateway Timeout":                                        true,
+		"http2: client connection lost":                                           true,
+		"invalid character '<' looking for beginning of value":                    true,
+		"POST http://127.0.0.1/zones giving up after 5 attempt(s)":                true,
+		"POST http://127.0.0.1:502/user/repos: 422 name already exists []":        false,
+		"dial tcp 127.0.0.1:503: connect: connection refused":                     false,
+		"number of attempts, 1, StatusCode: 503, api error RequestLimitExceeded":  false,
+		"number of attempts, 12, StatusCode: 503, api error RequestLimitExceeded": true,
+		"the backend went away":                                                   true,
+		"provider produced an invalid result":                                     true,
+		"StatusCode: 408, try again":                                              true,
+		"StatusCode: 400, the size must be at most 500":                           false,
 	} {
 		if got := !certainlyRefused(message); got != want {
 			t.Errorf("%q may have created something: %t", message, got)

@@ -13,7 +13,8 @@ import (
 )
 
 // A cloud's SDK sends a request again if the answer is lost. Where the request has no token that makes this harmless, the
-// second one makes a second resource, or is refused because of the first. Either way, the provider does not know of the first.
+// second one is refused because of the first, or would make a second resource, which dialect.Kind.SingleTry prevents.
+// Either way, the provider does not know of the first.
 
 // namesakePatience keeps a create that hangs from holding up others for long.
 const namesakePatience = time.Minute
@@ -78,14 +79,13 @@ func (l *lookout) appeared(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(l.before, name) }), err
 }
 
-// checkSingle returns an error if the create has made more than the resource that the provider knows of.
-func (l *lookout) checkSingle(ctx context.Context, name string) error {
-	names, _ := l.appeared(ctx) // Not being able to look is no reason to give up a name.
-	if names = slices.DeleteFunc(names, func(other string) bool { return other == name }); len(names) == 0 {
-		return nil
+// addSightings tells whoever has to look for the outcome of a create where to look.
+func (l *lookout) addSightings(ctx context.Context, failure error) error {
+	names, _ := l.appeared(ctx) // It is only a hint.
+	if failure == nil || len(names) == 0 {
+		return failure
 	}
-	return fmt.Errorf("it made %s, but %s appeared with this object's tags as well, as when a request is repeated for a lost answer: keep only one",
-		name, strings.Join(names, " and "))
+	return fmt.Errorf("%w; meanwhile %s has appeared with this object's tags", failure, strings.Join(names, " and "))
 }
 
 // doubtRefusal returns why a create that was refused may have made something all the same, or nil.

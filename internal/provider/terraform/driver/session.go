@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -27,7 +28,12 @@ type session struct {
 }
 
 // with runs work in a session. Its error names fields as the spec does, and holds no secret.
-func (h *Handler) with(ctx context.Context, through external.Connection, r request, work func(*session) error) (err error) {
+func (h *Handler) with(ctx context.Context, through external.Connection, r request, work func(*session) error) error {
+	return h.withProvider(ctx, through, r, nil, work)
+}
+
+// withProvider is with, on a plugin that has further arguments.
+func (h *Handler) withProvider(ctx context.Context, through external.Connection, r request, further tfschema.Values, work func(*session) error) (err error) {
 	s := &session{Handler: h, connection: through.(*connection)}
 	s.Call = dialect.Call{Resource: r, GroupKind: h.Shape.GroupVersionKind(r.Namespace != "").GroupKind(), Connection: s.connection}
 	if s.Arguments, err = h.arguments(r); err != nil {
@@ -38,12 +44,17 @@ func (h *Handler) with(ctx context.Context, through external.Connection, r reque
 			return s.explain(err)
 		}
 	}
-	settings, err := s.connection.account.Settings(ctx, r.Parameters)
-	if err != nil {
+	if s.Settings, err = s.connection.account.Settings(ctx, r.Parameters); err != nil {
 		return s.connection.secrets.hideIn(err)
 	}
+	if len(further) > 0 {
+		arguments := tfschema.Values{}
+		maps.Copy(arguments, s.Settings.Arguments)
+		maps.Copy(arguments, further)
+		s.Settings.Arguments = arguments
+	}
 	var done func()
-	if s.client, s.secrets, done, err = s.connection.use(ctx, settings); err != nil {
+	if s.client, s.secrets, done, err = s.connection.use(ctx, s.Settings); err != nil {
 		return err
 	}
 	defer done()

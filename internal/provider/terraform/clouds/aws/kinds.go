@@ -25,6 +25,7 @@ func (aws) Adjust(kind *dialect.Kind) {
 	adjustSetting(kind)
 	adjustRegion(kind)
 	adjustTags(kind)
+	adjustRetries(kind)
 }
 
 var specials = map[string]func(*dialect.Kind){

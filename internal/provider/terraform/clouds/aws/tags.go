@@ -67,15 +67,11 @@ func bearsMarks(call dialect.Call, state tfschema.Values) bool {
 }
 
 func (l listing) marked(ctx context.Context, call dialect.Call) (ids []string, err error) {
-	settings, err := call.Connection.Account().Settings(ctx, call.Parameters)
-	if err != nil {
-		return nil, err
-	}
 	arguments := tfschema.Values{"tags": marks(call)}
 	if region := call.Arguments[regionField]; region != nil {
 		arguments[regionField] = region
 	}
-	found, err := call.Connection.ReadData(ctx, settings, l.dataSource, arguments)
+	found, err := call.Connection.ReadData(ctx, call.Settings, l.dataSource, arguments)
 	items, _ := found[l.attribute].([]any)
 	for _, item := range items {
 		ids = append(ids, fmt.Sprint(item))
