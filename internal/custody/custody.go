@@ -104,7 +104,7 @@ func Objects(ctx context.Context, client *kube.Client, crds []*unstructured.Unst
 		kind := StoredKind(crd)
 		objects, err := client.List(ctx, kind, "", nil)
 		if err == nil && len(objects) == 0 && len(all) == 0 {
-			objects, err = client.ListLive(ctx, kind, "", 0)
+			objects, err = client.CatchUp(ctx, kind, "")
 		}
 		if err != nil && !kube.IsNotServed(err) {
 			return nil, err

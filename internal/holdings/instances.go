@@ -17,9 +17,6 @@ import (
 	"github.com/monoplane/monoplane/internal/xrd"
 )
 
-// sampleSize is how many instances are enough to name some.
-const sampleSize = 10
-
 // Users returns the instances that keep a package's objects from being removed. ProviderConfigs do not, as they
 // stand for nothing outside; the records of their use do.
 func Users(ctx context.Context, client *kube.Client, objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
@@ -54,12 +51,9 @@ func Instances(ctx context.Context, client *kube.Client, objects []*unstructured
 
 func instancesOf(ctx context.Context, client *kube.Client, kind schema.GroupVersionKind) ([]*unstructured.Unstructured, error) {
 	// Asking first spares a watch on each of a provider's many unused kinds. The cache then tells when instances go.
-	instances, err := client.ListLive(ctx, kind, "", sampleSize)
+	instances, err := client.ListLive(ctx, kind, "", 1)
 	if len(instances) > 0 {
-		var cached []*unstructured.Unstructured
-		if cached, err = client.List(ctx, kind, "", nil); len(cached) > 0 {
-			instances = cached
-		}
+		instances, err = client.ListConfirmed(ctx, kind)
 	}
 	if err != nil && !kube.IsNotServed(err) {
 		return nil, fmt.Errorf("cannot tell whether any %s exists: %w", kind.Kind, err)

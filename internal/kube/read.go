@@ -41,7 +41,8 @@ func (c *Client) GetLive(ctx context.Context, ref Ref) (*unstructured.Unstructur
 		return nil, err
 	}
 	c.tracker.follow(topic{kind: ref.Kind, key: store.keyOf(ref.Namespace, ref.Name)})
-	object, err := c.send(ctx, store, c.request(http.MethodGet, store.mapping, ref.Namespace).Name(ref.Name))
+	// What is news wakes the reader too, who may have acted on the cached object before.
+	object, err := c.Untracked().send(ctx, store, c.request(http.MethodGet, store.mapping, ref.Namespace).Name(ref.Name))
 	if isObjectNotFound(err) {
 		return nil, nil
 	}
@@ -86,8 +87,29 @@ func (c *Client) lookUp(store *store, index *Index, value, namespace string) []*
 	return store.lookUp(index, value, namespace)
 }
 
+// ListConfirmed is List for all objects of a kind, but returns none only if the API server itself says so.
+func (c *Client) ListConfirmed(ctx context.Context, kind schema.GroupVersionKind) ([]*unstructured.Unstructured, error) {
+	if objects, err := c.List(ctx, kind, "", nil); len(objects) > 0 || err != nil {
+		return objects, err
+	}
+	return c.CatchUp(ctx, kind, "")
+}
+
+// CatchUp asks the API server for the objects that match a selector, so that the cache has them before the watch brings them.
+func (c *Client) CatchUp(ctx context.Context, kind schema.GroupVersionKind, labelSelector string) ([]*unstructured.Unstructured, error) {
+	store, err := c.syncedStore(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := c.ListLive(ctx, kind, labelSelector, 0)
+	for _, object := range objects {
+		store.putAhead(object)
+	}
+	return objects, err
+}
+
 // ListLive asks the API server for at most limit objects of a kind, in every namespace; zero means no limit.
-// It is for confirming that none is left, and is not tracked.
+// It is not tracked, so nobody may wait for what it returns to go.
 func (c *Client) ListLive(ctx context.Context, kind schema.GroupVersionKind, labelSelector string, limit int64) ([]*unstructured.Unstructured, error) {
 	mapping, err := c.Mapping(ctx, kind)
 	if err != nil {

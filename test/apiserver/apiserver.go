@@ -75,6 +75,9 @@ func Client(t testing.TB) *kube.Client {
 	return client
 }
 
+// Config returns an administrator's way to the server.
+func Config() *rest.Config { return rest.CopyConfig(config) }
+
 // Must turns a result and an error into the result, or a failed test: Must(f())(t).
 func Must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {

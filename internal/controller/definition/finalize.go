@@ -79,11 +79,10 @@ func (k *definedKind) instances(ctx context.Context, client *kube.Client) ([]*un
 		return nil, nil
 	}
 	kind := xrd.StoredKind(k.crd)
-	instances, err := client.List(ctx, kind, "", nil)
-	if len(instances) == 0 && err == nil && k.crd.DeletionTimestamp == nil {
-		return client.ListLive(ctx, kind, "", 1)
+	if k.crd.DeletionTimestamp != nil {
+		return client.List(ctx, kind, "", nil)
 	}
-	return instances, err
+	return client.ListConfirmed(ctx, kind)
 }
 
 func deleteInstances(ctx context.Context, pass *loop.Pass, instances []*unstructured.Unstructured) (awaited string, err error) {
