@@ -71,7 +71,11 @@ func TestClaimNamesItsXRBeforeMakingIt(t *testing.T) {
 func TestClaimGetsAnXRThatWasSetAsideForIt(t *testing.T) {
 	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))
-	for name, spec := range map[string]string{"named": shelfResourceRef("for-named"), "unnamed": ""} {
+	specs := map[string]string{"named": shelfResourceRef("for-named")}
+	for i := range 10 { // Now and then, the plane hears of the claim before the XR.
+		specs[fmt.Sprint("unnamed-", i)] = ""
+	}
+	for name, spec := range specs {
 		static := s.make(t, "XShelf", "for-"+name, "claimRef: {apiVersion: $GROUP/v1, kind: Shelf, namespace: $NS, name: "+name+"}")
 		if _, xr := s.readyClaim(t, name, spec); xr.GetUID() != static.GetUID() {
 			t.Errorf("claim %s got %s", name, nameOf(xr))

@@ -23,6 +23,9 @@ func firstUID(claim *unstructured.Unstructured) string {
 	return text(claim, "metadata", "annotations", annotationFirstUID)
 }
 
+// unhandled selects the XRs that no controller has written to, which are few.
+const unhandled = "!" + crossplane.LabelComposite + ",!" + crossplane.LabelClaimName
+
 // byClaim finds XRs by the claim that their spec.claimRef names.
 var byClaim = &kube.Index{Values: func(xr *unstructured.Unstructured) []string {
 	if claim := referenceIn(xr, "claimRef"); claim.Name != "" {
@@ -145,6 +148,13 @@ func isRestored(pass *loop.Pass) bool {
 
 // reserved returns the XRs that name the claim, but not those that an earlier claim of the same name has deleted.
 func (r reconciler) reserved(ctx context.Context, pass *loop.Pass) ([]*unstructured.Unstructured, error) {
+	// An XR that was set aside a moment ago may not be cached yet, and a second one would make everything twice.
+	if !pass.Client.IsDraft() {
+		var err error
+		if pass.Slowly(func() { _, err = pass.Client.CatchUp(ctx, r.definition.Composite, unhandled) }); err != nil {
+			return nil, err
+		}
+	}
 	xrs, err := pass.Client.ListByIndex(ctx, r.definition.Composite, byClaim, identity(pass.Ref()))
 	return slices.DeleteFunc(xrs, func(xr *unstructured.Unstructured) bool { return xr.GetDeletionTimestamp() != nil }), err
 }
