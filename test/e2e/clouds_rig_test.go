@@ -18,7 +18,7 @@ import (
 )
 
 // cloudPatience allows for the providers' fixed waits, such as two minutes for a queue to be gone.
-const cloudPatience = 4 * patience
+const cloudPatience = 2 * patience
 
 const externalNameAnnotation = "crossplane.io/external-name"
 

@@ -107,7 +107,7 @@ func (c *testCluster) install(t testing.TB, namespace string, args ...string) *t
 	t.Helper()
 	c.helm(t, append([]string{"upgrade", "--install", "monoplane", filepath.Join(repository, "charts", "monoplane"),
 		"--namespace", namespace, "--create-namespace", "--set=image=" + testImage, "--set=args={--lease-duration=5m}"}, args...)...)
-	eventuallyWithin(t, 4*patience, func() error {
+	eventuallyWithin(t, 2*patience, func() error {
 		_, err := c.tryKubectl(t, "", "rollout", "status", "deployment", "monoplane", "--namespace", namespace)
 		return err
 	})

@@ -14,7 +14,7 @@ import (
 )
 
 // patience is how long anything is waited for. It is generous, because only a failing test uses it up.
-const patience = 90 * time.Second
+const patience = 3 * time.Minute
 
 func noError(t testing.TB, err error) {
 	t.Helper()

@@ -21,7 +21,7 @@ func TestPackageWithHundredsOfKindsCostsOnlyWhatIsActivated(t *testing.T) {
 		crds[i] = packagedCRD(fmt.Sprint("Kind", i), "managed")
 	}
 	installed := s.install(t, "Provider", "many", s.publish(t, "Provider", "many:v1.0.0", "capabilities: [safe-start]", crds...))
-	eventuallyWithin(t, 4*patience, func() error { _, err := s.tryGet(t, s.mrd("kind299s")); return err })
+	eventuallyWithin(t, 2*patience, func() error { _, err := s.tryGet(t, s.mrd("kind299s")); return err })
 	revision := s.settled(t, installed)
 	s.add(t, instanceOf("Kind7"))
 	if served := s.kubectl(t, "get", "crd", "-o", "name"); strings.Count(served, s.id) != 1 {
