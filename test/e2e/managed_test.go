@@ -43,7 +43,11 @@ func TestManagedKindsInKubectl(t *testing.T) {
 	ns := p.namespace(t)
 	file := p.readyLocal(t, ns, "File", "shown", "path: a/shown.txt")
 	for _, category := range []string{"managed", "crossplane", "local"} {
-		wantText(t, p.kubectl(t, "get", category, "-n", ns), "SYNCED", "READY", "EXTERNAL-NAME", "PATH", ns+"/a/shown.txt")
+		// Other tests' kinds of the category come and go. Kubectl fails for those, and still prints the rest.
+		text, err := p.tryKubectl(t, "", "get", category, "-n", ns)
+		if missing := holdsAll(text, []string{"SYNCED", "READY", "EXTERNAL-NAME", "PATH", ns + "/a/shown.txt"}); missing != nil {
+			t.Fatal(missing, err)
+		}
 	}
 	eventually(t, func() error {
 		text, _ := p.tryKubectl(t, "", "explain", "--api-version=local.m.monoplane.dev/v1alpha1", "file.spec.forProvider")
