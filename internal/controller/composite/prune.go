@@ -14,6 +14,7 @@ import (
 	"github.com/monoplane/monoplane/internal/approval"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/loop"
 )
 
 // prune deletes the children that are no longer composed, in order, and lets go of those that others have deleted.
@@ -84,6 +85,10 @@ func (w *work) remove(ctx context.Context, child *unstructured.Unstructured, dis
 	}
 	remaining, err := w.whileOurs(ctx, child, func(live *unstructured.Unstructured) (_ *unstructured.Unstructured, err error) {
 		if live.GetDeletionTimestamp() == nil {
+			if slices.ContainsFunc(live.GetFinalizers(), func(name string) bool { return !slices.Contains(child.GetFinalizers(), name) }) {
+				// It was taken to stand for nothing outside, so neither consent nor the brake may have been asked.
+				return nil, loop.ErrStale
+			}
 			if live, err = w.Client.DeleteUnchanged(ctx, live, metav1.DeletePropagationBackground); live == nil {
 				return nil, err
 			}
