@@ -15,11 +15,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,6 +32,7 @@ import (
 
 	"github.com/monoplane/monoplane/internal/pki"
 	"github.com/monoplane/monoplane/internal/server/etcd"
+	"github.com/monoplane/monoplane/test/ports"
 )
 
 const (
@@ -131,14 +132,14 @@ func (c *Cluster) writeCredentials() (err error) {
 	if err != nil {
 		return err
 	}
-	free, err := listen("tcp", "127.0.0.1:0")
+	port, err := ports.Reserve()
 	if err != nil {
 		return err
 	}
-	_, c.port, _ = net.SplitHostPort(free.Addr().String())
+	c.port = strconv.Itoa(port)
 	admin, adminErr := c.KubeconfigFor("admin", "system:masters")
 	_, keyErr := pki.TokenKeyFile(c.dir)
-	err = errors.Join(adminErr, keyErr, free.Close(), c.authority.RenewServing([]string{"127.0.0.1"}, now), writeFiles(c.dir, map[string][]byte{
+	err = errors.Join(adminErr, keyErr, c.authority.RenewServing([]string{"127.0.0.1"}, now), writeFiles(c.dir, map[string][]byte{
 		"kubeconfig": admin, "front-ca.crt": frontPair.Certificate, "front.crt": proxy.Certificate, "front.key": proxy.Key,
 		"egress.yaml": fmt.Appendf(nil, egressSelector, c.path("egress.sock")),
 	}))

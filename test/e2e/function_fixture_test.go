@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/test/ports"
 )
 
 // The programs in test/fixtures, whose settings are described there.
@@ -42,10 +42,9 @@ type reporter struct {
 
 func newReporter(t *testing.T) *reporter {
 	t.Helper()
-	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	port, err := ports.Reserve()
 	noError(t, err)
-	noError(t, listener.Close())
-	r := &reporter{address: listener.Addr().String()}
+	r := &reporter{address: fmt.Sprint("127.0.0.1:", port)}
 	t.Cleanup(r.stop)
 	return r
 }

@@ -23,6 +23,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/monoplane/monoplane/test/ports"
 )
 
 // Host is the address that every server listens on.
@@ -132,15 +134,13 @@ func (f *Flavor) initialise(program string, settings []string) error {
 	return nil
 }
 
-func (s *Server) run(dir string, command []string) error {
-	listener, err := net.Listen("tcp", net.JoinHostPort(Host, "0"))
-	if err != nil {
+func (s *Server) run(dir string, command []string) (err error) {
+	if s.Port, err = ports.Reserve(); err != nil {
 		return err
 	}
-	s.Port = listener.Addr().(*net.TCPAddr).Port
 	first := filepath.Join(dir, "first.sql")
 	script := fmt.Appendf(nil, "CREATE USER %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", s.User, s.Password)
-	if err := errors.Join(listener.Close(), os.WriteFile(first, script, 0o600)); err != nil {
+	if err := os.WriteFile(first, script, 0o600); err != nil {
 		return err
 	}
 	process := exec.Command("/bin/sh", append([]string{"-c", supervisor, "sh", dir}, command...)...)

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +17,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/monoplane/monoplane/test/ports"
 )
 
 // Host is the address that every server listens on.
@@ -158,13 +159,8 @@ func (s *Server) write(name string, content []byte) error {
 	return s.programs.own(path)
 }
 
-func (s *Server) run() error {
-	listener, err := net.Listen("tcp", net.JoinHostPort(Host, "0"))
-	if err != nil {
-		return err
-	}
-	s.Port = listener.Addr().(*net.TCPAddr).Port
-	if err := listener.Close(); err != nil {
+func (s *Server) run() (err error) {
+	if s.Port, err = ports.Reserve(); err != nil {
 		return err
 	}
 	if err := s.launch(); err != nil {
