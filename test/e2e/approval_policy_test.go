@@ -212,5 +212,4 @@ func TestApprovalInACluster(t *testing.T) {
 	checkApprovalRights(newApprovalRig(t, p))
 	checkApprovalOfPackagedKinds(newApprovalRig(t, p))
 	p.waitGone(t, objectRef("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "", "monoplane-approvals"))
-	checkBrakeOnNestedComposites(newApprovalRig(t, p))
 }

@@ -11,7 +11,9 @@ import (
 // TestCompositePrunes is left out, as it needs a server that has no Deployments.
 func TestCoreInACluster(t *testing.T) {
 	t.Parallel()
-	clusterPlane(t)
+	p := clusterPlane(t)
+	// Before the others, since the brake would add what they delete to the changes that it holds.
+	t.Run("the brake", func(t *testing.T) { checkBrakeOnNestedComposites(newApprovalRig(t, p)) })
 	for _, test := range []func(*testing.T){
 		TestClaimCannotTakeOrDeleteAnotherXR, TestClaimThatLosesARaceForAnXRDoesNotOverwriteIt, TestClaimNamesItsXRBeforeMakingIt,
 		TestClaimGetsAnXRThatWasSetAsideForIt, TestClaimNeverGetsASecondXR, TestClaimAndXRAreRestoredInEitherOrder,
