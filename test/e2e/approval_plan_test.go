@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
@@ -11,6 +12,13 @@ import (
 // instance is the manifest of one XR, with no namespace.
 func (r approvalRig) instance(kind, name, text string) string {
 	return plannedXR(r.ns+".example.org", kind, name, "text: '"+text+"'")
+}
+
+// waitRevision waits until a kind's Composition has its first revision, which a plan does not make for it.
+func (r approvalRig) waitRevision(kind string) {
+	r.t.Helper()
+	composition := r.get(r.t, objectRef("apiextensions.crossplane.io/v1", "Composition", "", r.ns+"-"+strings.ToLower(kind)))
+	shelves{testPlane: r.testPlane}.revision(r.t, composition, "1")
 }
 
 // wantHeld compares the kinds of the changes that a plan says would wait for approval.
@@ -32,6 +40,7 @@ func checkPlanSaysWhatWaits(r approvalRig) {
 	r.policy("actions: [update, delete]")
 	r.define("Memo")
 	r.composeWith("Memo", approvalChild("file", "local.m.monoplane.dev/v1alpha1", "File", "spec:\n  forProvider:\n    path: memo\n    content: {{ $text }}"))
+	r.waitRevision("Memo")
 	one, two := r.instance("Memo", "x0", "one"), r.instance("Memo", "x0", "two")
 	wantHeld(t, r.cleanPlan(t, one, "-n", r.ns))
 	r.rollOut(t, one, "-n", r.ns)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -51,12 +52,19 @@ func TestCompletionAsksThePlane(t *testing.T) {
 		"why --server https://127.0.0.1:1 webs":                            "",
 	} {
 		words := strings.Split(line, " ")
-		output, err := p.monoplane(slices.Concat([]string{"__completeNoDesc"}, words)...)
-		noError(t, err)
-		lines := strings.Fields(output)
-		offered := slices.DeleteFunc(lines[:len(lines)-1], func(word string) bool { return !strings.HasPrefix(word, words[len(words)-1]) })
-		if strings.Join(offered, " ") != want || strings.Count("\n"+output, "\n:") != 1 {
-			t.Errorf("%q offers %q, want %q", line, output, want)
-		}
+		// Tab offers nothing if a busy plane takes five seconds.
+		eventually(t, func() error {
+			output, err := p.monoplane(slices.Concat([]string{"__completeNoDesc"}, words)...)
+			noError(t, err)
+			lines := strings.Fields(output)
+			offered := slices.DeleteFunc(lines[:len(lines)-1], func(word string) bool { return !strings.HasPrefix(word, words[len(words)-1]) })
+			if len(offered) == 0 && want != "" {
+				return fmt.Errorf("%q offers nothing, want %q", line, want)
+			}
+			if strings.Join(offered, " ") != want || strings.Count("\n"+output, "\n:") != 1 {
+				t.Errorf("%q offers %q, want %q", line, output, want)
+			}
+			return nil
+		})
 	}
 }

@@ -26,6 +26,7 @@ func TestOrphanedChildrenStayAndARestoreAdoptsThem(t *testing.T) {
 	a.delete(t, second)
 	xr := a.waitCondition(t, a.restore(t, backup), "Ready", "True")
 	a.waitControlledBy(t, first, xr)
+	a.waitControlledBy(t, second, xr)
 	a.wantUntouched(t, first)
 	a.waitRefs(t, xr, first, second)
 	a.wantCount(t, 2, "v1", "ConfigMap", a.ns, "part")
@@ -90,6 +91,13 @@ func TestAChangeOfKindNeedsConsentIfSomethingHangsOnIt(t *testing.T) {
 	a.wantCount(t, 0, "v1", "Secret", a.ns, "part")
 	release()
 	a.waitGone(t, old)
+	// Ready may still be the one from before the consent.
+	eventually(t, func() error {
+		if len(a.list(t, "v1", "Secret", a.ns, "part")) == 0 {
+			return fmt.Errorf("%s has no successor", nameOf(old))
+		}
+		return nil
+	})
 	a.waitCondition(t, xr, "Ready", "True")
 	a.wantCount(t, 1, "v1", "Secret", a.ns, "part")
 }

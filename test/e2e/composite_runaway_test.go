@@ -120,6 +120,7 @@ func TestOutputThatNeverSettlesIsThrottled(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, writes := newRunaway(t), 0
 			r.composeWith("App", c.template)
+			r.waitRevision("App")
 			_, planned := r.planOf(t, r.instance("App", "x0", ""), "-n", r.ns)
 			wantText(t, planned, `"errors"`, "never settles")
 
@@ -180,8 +181,10 @@ func TestACompositionThatComposesItselfIsStopped(t *testing.T) {
 			if strings.Contains(c.template, "Mirror") {
 				r.define("Mirror")
 				r.composeWith("Mirror", nested(1, "App", "{{ $text }}"))
+				r.waitRevision("Mirror")
 			}
 			r.composeWith("App", c.template)
+			r.waitRevision("App")
 			_, planned := r.planOf(t, r.instance("App", "x0", ""), "-n", r.ns)
 			wantText(t, planned, `"errors"`, r.clinic.fill(c.want))
 
