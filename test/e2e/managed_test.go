@@ -9,6 +9,13 @@ import (
 	"testing"
 )
 
+// retryingKubectl looks the kinds up afresh for each try: it fails to list a category if another test's kind has gone since.
+const retryingKubectl = `kubectl() {
+	for try in $(seq 10); do command kubectl -n %s --cache-dir "$(mktemp -d %q/XXXXXX)" "$@" && return; done
+	return 1
+}
+`
+
 func TestManagedDocs(t *testing.T) {
 	t.Parallel()
 	p := sharedPlane(t)
@@ -23,7 +30,7 @@ func TestManagedDocs(t *testing.T) {
 		ns := p.namespace(t)
 		for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
 			if block[1] == "sh" {
-				shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), "kubectl() { command kubectl -n "+ns+" \"$@\"; }\n"+block[2])
+				shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), fmt.Sprintf(retryingKubectl, ns, t.TempDir())+block[2])
 				continue
 			}
 			for _, object := range p.apply(t, ns, block[2]) {
