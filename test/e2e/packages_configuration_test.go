@@ -177,6 +177,13 @@ func TestPackageRevisionOfCrossplaneCarriesOnUnlessItsTagHasMoved(t *testing.T) 
 		revision := s.add(t, fmt.Sprintf(`{apiVersion: pkg.crossplane.io/v1, kind: ConfigurationRevision,
   metadata: {name: ID-%s-%s, labels: {pkg.crossplane.io/package: ID-%[1]s}}, spec: {desiredState: Active, revision: 3, image: '%[3]s'}}`,
 			name, s.registry.Digest(t, reference)[len("sha256:"):][:12], reference))
+		// The package's controller is to know of it, and it comes by a watch of its own.
+		s.waitFor(t, revision, func(current *unstructured.Unstructured) error {
+			if len(current.GetFinalizers()) == 0 {
+				return errors.New("the plane has not seen it")
+			}
+			return nil
+		})
 		if moved {
 			s.publish(t, "Configuration", name+":v1.0.0", "", packagedXRD("App"))
 			s.waitCondition(t, s.install(t, "Configuration", name, reference), "Healthy", "False", "has moved", s.registry.Digest(t, reference))

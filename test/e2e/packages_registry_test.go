@@ -6,6 +6,7 @@ import (
 	"github.com/monoplane/monoplane/test/registry"
 )
 
+// An ImageConfig outlasts its test, and a later registry may get the same port. So each prefix has the ID.
 const imageConfig = "{apiVersion: pkg.crossplane.io/v1beta1, kind: ImageConfig, metadata: {name: ID"
 
 func TestPackageFromAPrivateRegistry(t *testing.T) {
@@ -21,7 +22,7 @@ func TestPackageFromAPrivateRegistry(t *testing.T) {
 	s.publish(t, "Configuration", "base:v1.0.0", "")
 	s.publish(t, "Configuration", "moved:v1.0.0", "dependsOn: [{configuration: '127.0.0.1:1/ID/base', version: '*'}]")
 	s.add(t, imageConfig+"-rewrite}, spec: {matchImages: [{prefix: '127.0.0.1:1/ID'}], rewriteImage: {prefix: 'HOST/ID'}}}")
-	s.add(t, imageConfig+"-login}, spec: {matchImages: [{prefix: 'HOST'}], registry: {authentication: {pullSecretRef: {name: ID}}}}}")
+	s.add(t, imageConfig+"-login}, spec: {matchImages: [{prefix: 'HOST/ID/'}], registry: {authentication: {pullSecretRef: {name: ID}}}}}")
 	moved := s.install(t, "Configuration", "moved", "127.0.0.1:1/ID/moved:v1.0.0")
 	s.settled(t, moved)
 	wantText(t, asYAML(s.get(t, moved)), s.fill("resolvedPackage: HOST/ID/moved:v1.0.0"), "RewriteImage", "SetImagePullSecret")
@@ -67,7 +68,7 @@ func TestPackagePullPolicies(t *testing.T) {
 	s.waitFor(t, s.xrd("apps"), nil)
 }
 
-const signedOnly = imageConfig + `}, spec: {matchImages: [{prefix: 'HOST/'}],
+const signedOnly = imageConfig + `}, spec: {matchImages: [{prefix: 'HOST/ID/'}],
   verification: {provider: Cosign, cosign: {authorities: [{name: release, key: {secretRef: {name: ID, key: cosign.pub}}}]}}}}`
 
 func TestPackageThatFailsALaterVerificationIsStopped(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	planapi "github.com/monoplane/monoplane/api/plan/v1alpha1"
 )
@@ -51,7 +52,9 @@ func (c *testClient) cleanPlan(t testing.TB, manifests string, args ...string) *
 // rollOut runs monoplane apply, which must end with everything ready.
 func (c *testClient) rollOut(t testing.TB, manifests string, args ...string) string {
 	t.Helper()
-	output, status := c.command(t, manifests, append([]string{"apply", "--yes", "--timeout", "80s", "--stuck-after", "60s", "-f", "-"}, args...)...)
+	// It is to give up, and say why, before it would be killed.
+	timeout, stuck := patience-20*time.Second, patience-40*time.Second
+	output, status := c.command(t, manifests, append([]string{"apply", "--yes", "--timeout", timeout.String(), "--stuck-after", stuck.String(), "-f", "-"}, args...)...)
 	if status != 0 {
 		t.Fatalf("apply ended with status %d:\n%s", status, output)
 	}

@@ -28,7 +28,11 @@ func TestPostgreSQLNamespacedKinds(t *testing.T) {
 			SELECT 1 / (has_table_privilege('reports', 't', 'SELECT') AND has_schema_privilege('reports', 'orders', 'USAGE'))::int; ROLLBACK`)
 	}
 	noError(t, works())
-	wantText(t, p.kubectl(t, "get", "sql", "-n", ns), "providerconfig.", "defaultprivileges.", "reports-see-orders", "LOGIN")
+	// Another test takes MySQL's kinds away for a while. Kubectl fails for those, and still prints the rest.
+	table, err := p.tryKubectl(t, "", "get", "sql", "-n", ns)
+	if missing := holdsAll(table, []string{"providerconfig.", "defaultprivileges.", "reports-see-orders", "LOGIN"}); missing != nil {
+		t.Fatal(missing, err)
+	}
 
 	server.SQLIn(t, "shop", "DROP EXTENSION hstore; DROP SCHEMA orders; DROP ROLE reports; ALTER ROLE shop RESET ALL")
 	eventually(t, works)

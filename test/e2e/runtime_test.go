@@ -68,10 +68,7 @@ func (p programs) testProvider(t *testing.T) runningNotes {
 
 	ns := p.namespace(t)
 	p.apply(t, ns, fmt.Sprintf("{apiVersion: notes.example.org/v1, kind: ProviderConfig, metadata: {name: default}, spec: {url: %q}}", n.board.url))
-	eventually(t, func() error {
-		_, err := p.tryApply(t, ns, noteManifest("empty", ""))
-		return holdsAll(fmt.Sprint(err), []string{"a note must say something"})
-	})
+	eventuallyRefused(t, p.testPlane, ns, noteManifest("empty", ""), "a note must say something")
 	n.note = p.apply(t, ns, noteManifest("milk", "buy"))[0]
 	p.waitCondition(t, n.note, "Ready", "True")
 	n.board.await(t, "map[/milk:buy] after 1 created")

@@ -174,6 +174,7 @@ func TestAMoveThatFailsLateIsUndone(t *testing.T) {
 	p.waitPackaged(t, objects, true)
 
 	p.apply(t, "", asYAML(binding))
+	p.waitRights(t, "system:serviceaccount:monoplane-system:deployer", "default", "get configmaps")
 	p.patch(t, provider, noWish)
 	p.waitFor(t, provider, lacksCondition("Moved"))
 	p.patch(t, provider, optIn)

@@ -85,8 +85,12 @@ func TestUpDeletesNamespaces(t *testing.T) {
 			t.Errorf("%s outlived its namespace (%v)", nameOf(object), err)
 		}
 	}
-	_, err := p.tryApply(t, ns, plainObject("Tenant", "two"))
-	wantError(t, err, "not found")
+	// Until admission's cache has caught up, the refusal says that the namespace is being terminated.
+	eventually(t, func() error {
+		_, err := p.tryApply(t, ns, plainObject("Tenant", "two"))
+		wantError(t, err, ns)
+		return holdsAll(err.Error(), []string{"not found"})
+	})
 }
 
 func TestUpEnforcesQuotas(t *testing.T) {

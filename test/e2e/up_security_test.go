@@ -32,9 +32,17 @@ func TestUpAnswersStrangersOnlyAboutHealth(t *testing.T) {
 		return code
 	}
 	for _, path := range []string{"/healthz", "/livez", "/readyz"} {
-		if code := status("", path); code != http.StatusOK {
-			t.Errorf("%s answers %d", path, code)
-		}
+		// These give etcd two seconds, which a busy machine can use up.
+		eventually(t, func() error {
+			code := status("", path)
+			if code == http.StatusInternalServerError {
+				return fmt.Errorf("%s says that the plane is unwell", path)
+			}
+			if code != http.StatusOK {
+				t.Errorf("%s answers %d", path, code)
+			}
+			return nil
+		})
 	}
 	for _, path := range []string{"/", "/version", "/metrics", "/api", "/apis", "/openapi/v3", "/api/v1/secrets", "/debug/pprof/"} {
 		for _, token := range []string{"", "mistyped"} {

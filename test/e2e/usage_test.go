@@ -26,11 +26,15 @@ func (s shelves) configMap(t *testing.T, name string) *unstructured.Unstructured
 
 func (s shelves) wantInUse(t *testing.T, object *unstructured.Unstructured, parts ...string) {
 	t.Helper()
-	err := s.tryDelete(t, object, metav1.DeletePropagationBackground)
-	wantError(t, err, append(parts, "This resource is in-use by")...)
-	if !apierrors.IsConflict(err) {
-		t.Errorf("the refusal is not a conflict: %v", err)
-	}
+	// Every attempt is refused, but the replica that answers may not have heard of all the usages yet.
+	eventually(t, func() error {
+		err := s.tryDelete(t, object, metav1.DeletePropagationBackground)
+		wantError(t, err, "This resource is in-use by")
+		if !apierrors.IsConflict(err) {
+			t.Fatalf("the refusal is not a conflict: %v", err)
+		}
+		return holdsAll(err.Error(), parts)
+	})
 }
 
 func TestAUsageRefusesDeletionUntilTheLastOneGoes(t *testing.T) {

@@ -140,5 +140,6 @@ func (c clinic) tenant(t *testing.T, verbs string, resources ...string) *testCli
 		strings.Join(resources, ", "), verbs))
 	c.add(t, `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: tenant},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tenant}, subjects: [{kind: User, name: ID}]}`)
+	c.waitRights(t, c.id, c.id, strings.Split(verbs, ",")[0]+" "+resources[0])
 	return c.as(t, c.id)
 }
