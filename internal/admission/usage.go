@@ -65,7 +65,7 @@ func (u Usages) reviewUsage(ctx context.Context, request Request) error {
 
 func (u Usages) reviewDeletion(ctx context.Context, request Request) error {
 	used := kube.RefOf(request.Old)
-	usages, err := usage.Protecting(ctx, u.Client, used)
+	usages, err := usage.ProtectingConfirmed(ctx, u.Client, used)
 	if err != nil || len(usages) == 0 {
 		return err
 	}

@@ -146,3 +146,17 @@ func Protecting(ctx context.Context, client *kube.Client, used kube.Ref) ([]Usag
 	}
 	return holding, nil
 }
+
+// ProtectingConfirmed is Protecting, but finds none only after asking the API server. It is for a resource that is
+// labelled as in use: the replica that put the label on may know of a usage that this one has yet to hear of.
+func ProtectingConfirmed(ctx context.Context, client *kube.Client, used kube.Ref) ([]Usage, error) {
+	if holding, err := Protecting(ctx, client, used); len(holding) > 0 || err != nil {
+		return holding, err
+	}
+	for _, kind := range Kinds {
+		if _, err := client.CatchUp(ctx, kind, ""); err != nil {
+			return nil, err
+		}
+	}
+	return Protecting(ctx, client, used)
+}

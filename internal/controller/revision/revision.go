@@ -42,6 +42,17 @@ func reconcile(ctx context.Context, pass *loop.Pass) error {
 		return err
 	}
 	current, highestOther := wanted.findIn(revisions)
+	if current == nil && !pass.Client.IsDraft() {
+		// A restore brings the revisions a moment before their Composition, and their watch may be the slower one.
+		selector := crossplane.LabelCompositionName + "=" + v1.CompositionNameLabel(pass.Object.GetName())
+		if _, err := pass.Client.CatchUp(ctx, v1.CompositionRevisionGroupVersionKind, selector); err != nil {
+			return err
+		}
+		if revisions, err = adoptRevisions(ctx, pass); err != nil {
+			return err
+		}
+		current, highestOther = wanted.findIn(revisions)
+	}
 	switch {
 	case current == nil:
 		return create(ctx, pass, wanted, highestOther+1)
