@@ -1,7 +1,6 @@
 package kube_test
 
 import (
-	"net/http"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,34 +9,10 @@ import (
 	"github.com/monoplane/monoplane/test/apiserver"
 )
 
-// heldWatches keeps watches from beginning until it is released.
-type heldWatches struct {
-	http.RoundTripper
-	released chan struct{}
-}
-
-func (h heldWatches) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Query().Has("watch") {
-		select {
-		case <-h.released:
-		case <-r.Context().Done():
-		}
-	}
-	return h.RoundTripper.RoundTrip(r)
-}
-
-func laggingClient(t *testing.T) (client *kube.Client, release func()) {
-	config, released := apiserver.Config(), make(chan struct{})
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return heldWatches{next, released} })
-	client = apiserver.Must(kube.New(config))(t)
-	t.Cleanup(client.Close)
-	return client, func() { close(released) }
-}
-
 func TestCatchingUpRunsAheadOfTheWatch(t *testing.T) {
 	ctx, other := t.Context(), apiserver.Client(t)
 	ns := apiserver.Namespace(t, other)
-	client, release := laggingClient(t)
+	client, release := apiserver.LaggingClient(t)
 	apiserver.Must(client.List(ctx, kube.SecretKind, ns, nil))(t)
 	wanted := apiserver.Must(other.Create(ctx, secret(t, ns, "wanted", ns+": a")))(t)
 	apiserver.Must(other.Create(ctx, secret(t, ns, "unwanted", "")))(t)
@@ -59,7 +34,7 @@ func TestCatchingUpRunsAheadOfTheWatch(t *testing.T) {
 func TestWorkThatActedOnAnOldCopyIsWokenThoughItReadTheNewOne(t *testing.T) {
 	ctx, other := t.Context(), apiserver.Client(t)
 	object := apiserver.Must(other.Create(ctx, secret(t, apiserver.Namespace(t, other), "edited", "")))(t)
-	client, _ := laggingClient(t)
+	client, _ := apiserver.LaggingClient(t)
 	var woken causes
 	tracker := client.NewTracker(woken.add)
 
