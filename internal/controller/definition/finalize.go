@@ -101,6 +101,14 @@ func deleteInstances(ctx context.Context, pass *loop.Pass, instances []*unstruct
 		return "", loop.Waiting(fmt.Errorf("waiting for %s to be deleted; delete those, or have them deleted with: %s",
 			kube.NameSome(doomed), xrd.HowToConsent("xrd", pass.Object.GetName(), v1.AnnotationDeleteInstances)))
 	}
+	if len(doomed) > 0 {
+		// The consent may have been withdrawn, which the cache need not show yet.
+		if live, err := pass.Client.GetLive(ctx, pass.Ref()); err != nil {
+			return "", err
+		} else if live == nil || !xrd.Consents(live, v1.AnnotationDeleteInstances) {
+			return "", loop.ErrStale
+		}
+	}
 	var refusal error
 	for _, instance := range doomed {
 		remaining, err := pass.Client.Delete(ctx, instance, metav1.DeletePropagationBackground)
