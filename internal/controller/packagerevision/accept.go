@@ -10,6 +10,7 @@ import (
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
+	"github.com/monoplane/monoplane/api/pkg/v1beta1"
 	"github.com/monoplane/monoplane/internal/imageconfig"
 	"github.com/monoplane/monoplane/internal/loop"
 	"github.com/monoplane/monoplane/internal/xpkg"
@@ -18,6 +19,12 @@ import (
 // accept verifies, pulls and checks the image. A refusal clears status.digest, so that its program is not started;
 // a registry that cannot be reached does not.
 func (w *work) accept(ctx context.Context) error {
+	if w.revision.Status.Digest == "" {
+		// An ImageConfig that was applied just before the package must not be missed: it may demand a signature.
+		if _, err := w.Client.CatchUp(ctx, v1beta1.ImageConfigGroupVersionKind, ""); err != nil {
+			return err
+		}
+	}
 	spec := w.revision.Spec
 	settings, err := imageconfig.For(ctx, w.Client, w.Namespace, spec.Image, spec.PackagePullSecrets)
 	if err != nil {
