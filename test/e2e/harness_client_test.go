@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,8 @@ type testClient struct {
 	typed            kubernetes.Interface
 	dynamic          dynamic.Interface
 	mapper           *restmapper.DeferredDiscoveryRESTMapper
+	// seen has the last mapping of each kind, which the mapper forgets once the kind has gone.
+	seen sync.Map
 }
 
 func newTestClient(kubeconfig, home string) (*testClient, error) {
@@ -104,6 +107,20 @@ func (c *testClient) resource(t testing.TB, object *unstructured.Unstructured) d
 		}
 		return err
 	})
+	c.seen.Store(kind, mapping)
+	return c.resourceAt(mapping, object)
+}
+
+// lastResource is resource for a kind that may have gone since it was last used.
+func (c *testClient) lastResource(t testing.TB, object *unstructured.Unstructured) dynamic.ResourceInterface {
+	t.Helper()
+	if mapping, found := c.seen.Load(object.GroupVersionKind()); found {
+		return c.resourceAt(mapping.(*meta.RESTMapping), object)
+	}
+	return c.resource(t, object)
+}
+
+func (c *testClient) resourceAt(mapping *meta.RESTMapping, object *unstructured.Unstructured) dynamic.ResourceInterface {
 	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
 		return c.dynamic.Resource(mapping.Resource)
 	}

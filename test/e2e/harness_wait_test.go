@@ -111,8 +111,7 @@ func (c *testClient) waitField(t testing.TB, object *unstructured.Unstructured, 
 // waitGone waits until an object no longer exists.
 func (c *testClient) waitGone(t testing.TB, object *unstructured.Unstructured) {
 	t.Helper()
-	// Looked up once, because the kind may go too.
-	resource := c.resource(t, object)
+	resource := c.lastResource(t, object)
 	eventually(t, func() error {
 		current, err := resource.Get(t.Context(), object.GetName(), metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
