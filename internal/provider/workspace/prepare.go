@@ -23,6 +23,8 @@ type parameters struct {
 	VarTexts    []string `json:"varTexts,omitempty"`
 	// MovedFrom names a state that may be forgotten.
 	MovedFrom string `json:"movedFrom,omitempty"`
+	// RestoredFrom is the value of AnnotationRestoredFrom.
+	RestoredFrom string `json:"restoredFrom,omitempty"`
 }
 
 var (
@@ -40,7 +42,8 @@ func prepare(ctx context.Context, subject *external.Subject) (p parameters, err 
 	if err := subject.Spec(&spec); err != nil {
 		return p, err
 	}
-	p = parameters{WorkspaceParameters: spec.ForProvider, MovedFrom: subject.Object.GetAnnotations()[resource.AnnotationMovedFrom]}
+	annotations := subject.Object.GetAnnotations()
+	p = parameters{WorkspaceParameters: spec.ForProvider, MovedFrom: annotations[resource.AnnotationMovedFrom], RestoredFrom: annotations[AnnotationRestoredFrom]}
 	for i, variable := range p.Env {
 		value := variable.Value
 		if value == "" && variable.KeyRefs != (workspaceapi.KeyRefs{}) {

@@ -13,12 +13,23 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/monoplane/monoplane/api/resource"
 	workspaceapi "github.com/monoplane/monoplane/api/workspace"
 	"github.com/monoplane/monoplane/internal/external"
 )
+
+const opentofuGroup, terraformGroup = "opentofu.upbound.io", "tf.upbound.io"
+
+// IsKind reports whether a kind is either provider's Workspace, in either scope.
+func IsKind(kind schema.GroupKind) bool {
+	group := strings.Replace(kind.Group, ".m.", ".", 1)
+	return kind.Kind == "Workspace" && (group == opentofuGroup || group == terraformGroup)
+}
 
 // lookTimeout bounds fetching, init and plan together.
 const lookTimeout = 30 * time.Minute
@@ -66,7 +77,7 @@ func New(options Options) ([]*external.Provider, error) {
 			}},
 		}
 	}
-	return []*external.Provider{provider("opentofu", "opentofu.upbound.io", "tofu"), provider("terraform", "tf.upbound.io", "terraform", "tofu")}, nil
+	return []*external.Provider{provider("opentofu", opentofuGroup, "tofu"), provider("terraform", terraformGroup, "terraform", "tofu")}, nil
 }
 
 // A connection is one ProviderConfig.

@@ -67,6 +67,9 @@ func (workspaces) Observe(ctx context.Context, c *connection, r request) (seen o
 		if seen.Changes, err = f.plan(ctx, append([]string{"-lock=false"}, f.PlanArgs...)); err != nil {
 			return seen, err
 		}
+		if len(added(seen.Changes)) == 0 {
+			f.memory.CaughtUpWith = f.RestoredFrom
+		}
 	}
 	if f.memory.Unfinished = f.memory.Unfinished && len(seen.Changes) > 0; f.memory.Unfinished {
 		seen.Conditions = []crossplane.Condition{crossplane.False(crossplane.TypeReady, crossplane.ReasonCreating, "No apply has succeeded yet")}
@@ -112,8 +115,8 @@ func (workspaces) Rehearse(ctx context.Context, c *connection, _, successor requ
 		return err
 	}
 	defer f.close()
-	_, err = f.plan(ctx, append([]string{"-lock=false"}, f.PlanArgs...))
-	return err
+	changes, err := f.plan(ctx, append([]string{"-lock=false"}, f.PlanArgs...))
+	return cmp.Or(err, f.checkRestored(changes))
 }
 
 func (workspaces) Create(ctx context.Context, c *connection, r request) (external.Result, error) {
@@ -140,7 +143,7 @@ func apply(ctx context.Context, c *connection, r request, agreed []string) (resu
 			err = fmt.Errorf("the plan has come to destroy %s, which was not agreed to: if spec.forProvider.applyArgs cause that, put them in planArgs too", part)
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(err, f.checkRestored(changes)); err != nil {
 		return result, external.NothingCreated(err)
 	}
 
