@@ -76,16 +76,13 @@ func (a Approvals) Review(ctx context.Context, request Request) ([]string, error
 	return nil, a.reviewDecision(ctx, request.User, stored, written)
 }
 
-// pauseRef is what those who may restore a plane may write.
-var pauseRef = kube.Ref{Kind: schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}, Namespace: pause.Namespace, Name: pause.Name}
-
 // reviewRestore lets whoever restores a plane bring back what lets nothing through: its records, and what the brake holds.
 func (a Approvals) reviewRestore(ctx context.Context, user authenticationv1.UserInfo, written *api.Approval) error {
-	paused, err := a.Client.GetLive(ctx, pauseRef)
+	paused, err := a.Client.GetLive(ctx, pause.Ref)
 	allowed := false
 	if paused != nil && (!written.Open() || written.Spec.Brake != "" && written.Decision().Verdict != api.Approved) {
 		if phase, _, _ := unstructured.NestedString(paused.Object, "data", pause.KeyPhase); pause.Phase(phase) == pause.Writing {
-			allowed, err = a.Client.Allowed(ctx, user, "patch", pauseRef)
+			allowed, err = a.Client.Allowed(ctx, user, "patch", pause.Ref)
 		}
 	}
 	if err == nil && !allowed {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/monoplane/monoplane/internal/backup/pause"
 	"github.com/monoplane/monoplane/internal/compose"
 	"github.com/monoplane/monoplane/internal/kube"
 )
@@ -41,7 +42,7 @@ func (f FirstUIDs) Review(ctx context.Context, request Request) ([]string, error
 	if request.Object.GetNamespace() == "" || first == string(request.Object.GetUID()) || request.Old != nil && first == compose.FirstUID(request.Old) {
 		return nil, nil
 	}
-	allowed, err := f.Client.Allowed(ctx, request.User, "patch", pauseRef)
+	allowed, err := f.Client.Allowed(ctx, request.User, "patch", pause.Ref)
 	if err == nil && !allowed {
 		err = fmt.Errorf("only an administrator, as in a restore, can give it another UID: remove the annotation %s", compose.AnnotationFirstUID)
 	}

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	api "github.com/monoplane/monoplane/api/plan/v1alpha1"
+	"github.com/monoplane/monoplane/internal/backup/pause"
 	"github.com/monoplane/monoplane/internal/external"
 	"github.com/monoplane/monoplane/internal/gather"
 	"github.com/monoplane/monoplane/internal/kube"
@@ -25,6 +26,8 @@ import (
 	"github.com/monoplane/monoplane/internal/managed"
 	"github.com/monoplane/monoplane/internal/xrd"
 )
+
+const planePaused = "a restore has paused the plane, so its providers cannot be asked: edit objects with kubectl, and plan after 'monoplane resume'"
 
 // A Planner makes plans for one plane. It is safe for concurrent use.
 type Planner struct {
@@ -61,6 +64,12 @@ func (p *Planner) Plan(ctx context.Context, user authenticationv1.UserInfo, requ
 	who, err := newCaller(p.Client, p.Config, user)
 	if err != nil {
 		return nil, err
+	}
+	// No provider runs then, so a plan would find nothing to do.
+	if paused, err := p.Client.GetLive(ctx, pause.Ref); err != nil {
+		return nil, err
+	} else if paused != nil {
+		return (&outcome{errors: []api.Message{{Text: planePaused}}}).plan(), nil
 	}
 	if request.Activate {
 		return p.activate(ctx, who, request.Manifests)

@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
+
+	"github.com/monoplane/monoplane/internal/kube"
 )
 
 // The ConfigMap, in a namespace that clients know without being told the plane's.
@@ -24,6 +26,9 @@ const (
 	Namespace = metav1.NamespacePublic
 	Name      = "monoplane-restore"
 )
+
+// Ref names the ConfigMap.
+var Ref = kube.Ref{Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: Namespace, Name: Name}
 
 // Keys of the ConfigMap.
 const (
