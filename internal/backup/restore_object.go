@@ -23,7 +23,15 @@ import (
 const (
 	managerUnfinished = "monoplane-restoring"
 	manager           = "monoplane-restore"
+	planesManager     = "monoplane"
 )
+
+// annotationUnfinished gives managerUnfinished a field to own in an object that may have no other.
+const annotationUnfinished = "monoplane.dev/restoring"
+
+func hasManager(object *unstructured.Unstructured, name string) bool {
+	return slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == name })
+}
 
 // retryFor is how long a new kind may take to be served, or a webhook to answer again.
 const retryFor = 30 * time.Second
@@ -50,7 +58,7 @@ func (r *restoring) client(item *item, object *unstructured.Unstructured) dynami
 	return r.objects.Resource(item.Resource).Namespace(object.GetNamespace())
 }
 
-// create makes an object exist, without owners, and learns its UID.
+// create makes an object exist, and learns its UID. It has no owners yet, nor finalizers, so that it can be taken back without effect.
 func (r *restoring) create(ctx context.Context, item *item) error {
 	object, err := r.adapt(item)
 	if err != nil {
@@ -58,6 +66,7 @@ func (r *restoring) create(ctx context.Context, item *item) error {
 	}
 	theirs := item.resource() == crds && !custody.Ours(object)
 	object.SetOwnerReferences(nil)
+	object.SetFinalizers(nil)
 	object.SetManagedFields(nil)
 	if item.resource() == crds {
 		loosen(object, r.custom[item.Name].version)
@@ -66,6 +75,8 @@ func (r *restoring) create(ctx context.Context, item *item) error {
 	options := metav1.CreateOptions{FieldManager: managerUnfinished}
 	if _, isCustom := r.custom[item.resource()]; isCustom {
 		options.FieldValidation = metav1.FieldValidationStrict // An older plane would drop what it does not know.
+	} else if len(object.GetLabels())+len(object.GetAnnotations()) == 0 {
+		object.SetAnnotations(map[string]string{annotationUnfinished: "true"})
 	}
 	live, err := client.Create(ctx, object, options)
 	replaced := true
@@ -91,9 +102,7 @@ func (r *restoring) create(ctx context.Context, item *item) error {
 // been given for the new place, and the kinds that it defines itself, which may be newer.
 func (r *restoring) meet(ctx context.Context, item *item, object, live *unstructured.Unstructured, theirs bool) (_ *unstructured.Unstructured, replaced bool, err error) {
 	_, isCustom := r.custom[item.resource()]
-	isOurs := slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager == managerUnfinished || entry.Manager == manager && item.resource() == crds
-	})
+	isOurs := hasManager(live, managerUnfinished) || item.resource() == crds && hasManager(live, manager) || r.belongsToLeftover(live)
 	switch {
 	case item.resource() == crds && (isOurs || theirs && custody.Ours(live)):
 		keepVersions(live, object)
@@ -101,7 +110,7 @@ func (r *restoring) meet(ctx context.Context, item *item, object, live *unstruct
 		live, err = r.client(item, object).Update(ctx, object, metav1.UpdateOptions{FieldManager: managerUnfinished})
 		return live, true, err
 	case isOurs || isCustom:
-		if !isOurs && !reflect.DeepEqual(live.Object["spec"], object.Object["spec"]) {
+		if !isOurs && !isThePlanesOwn(live) && !sameContent(live, object) {
 			r.note("%s was there already, and is replaced by the backup's", item)
 		}
 		return live, true, nil
@@ -171,7 +180,7 @@ func (r *restoring) finishStatus(ctx context.Context, item *item, object *unstru
 // deleteAgain asks for the deletions that were under way, since no object can be created as deleted.
 // Their finalizers hold them until the plane is resumed.
 func (r *restoring) deleteAgain(ctx context.Context) error {
-	return r.each(ctx, func(item *item) bool { return item.Deleted }, func(ctx context.Context, item *item) error {
+	return each(ctx, r.items, func(item *item) bool { return item.Deleted }, func(ctx context.Context, item *item) error {
 		err := r.objects.Resource(item.Resource).Namespace(item.Namespace).Delete(ctx, item.Name, metav1.DeleteOptions{})
 		if apierrors.IsForbidden(err) || apierrors.IsConflict(err) {
 			r.note("%s was being deleted. Delete it again before you resume, or what it managed may be made anew: %v", item, err)

@@ -33,7 +33,8 @@ const (
 // fleeting are the resources that mean nothing in another plane.
 var fleeting = []string{"events", "events.events.k8s.io", "leases.coordination.k8s.io"}
 
-var errOvertaken = errors.New("the plane dropped its history, or a kind, before all was read: try again, having made room if it is full, or lengthen --compaction-interval")
+// errOvertaken is for a change to the plane after which a backup has to begin again.
+var errOvertaken = errors.New("the plane changed before all was read")
 
 // SaveOptions say what else goes into a backup, and who can read it.
 type SaveOptions struct {
@@ -200,8 +201,14 @@ func (s *saving) saveKind(ctx context.Context, kind kind, selector string, wante
 
 func (s *saving) list(ctx context.Context, kind kind, options metav1.ListOptions) (*unstructured.UnstructuredList, error) {
 	list, err := s.objects.Resource(kind.resource).List(ctx, options)
-	if apierrors.IsResourceExpired(err) || apierrors.IsNotFound(err) {
-		err = errOvertaken
+	switch {
+	case apierrors.IsNotFound(err):
+		err = fmt.Errorf("%w, and the kind is gone: try again", errOvertaken)
+	case apierrors.IsResourceExpired(err) && s.Mode == archive.Cluster:
+		err = fmt.Errorf("%w, and the cluster has dropped its history: try again, from nearer to it", errOvertaken)
+	case apierrors.IsResourceExpired(err):
+		err = fmt.Errorf("%w, and its history is dropped. If the plane logs \"Writes are refused\", it does that to make room: "+
+			"stop it, and back up its --data-dir. Otherwise lengthen its --compaction-interval", errOvertaken)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", kind, err)

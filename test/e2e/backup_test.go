@@ -29,7 +29,7 @@ import (
 	"github.com/monoplane/monoplane/test/plugins"
 )
 
-// TestAnEstateMovesFromPlaneToPlane hands the same external resources on three times. Each step builds on the last.
+// TestAnEstateMovesFromPlaneToPlane hands the same external resources on four times. Each step builds on the last.
 func TestAnEstateMovesFromPlaneToPlane(t *testing.T) {
 	t.Parallel()
 	e, first := startEstate(t)
@@ -43,13 +43,11 @@ func TestAnEstateMovesFromPlaneToPlane(t *testing.T) {
 	}
 
 	t.Log("From up into a new data directory, encrypted")
-	key, err := age.GenerateX25519Identity()
-	noError(t, err)
-	keyFile := filepath.Join(writeTree(t, t.TempDir(), map[string]string{"key": key.String() + "\n"}), "key")
+	key, keyFile := newAgeKey(t)
 	file := first.backUp(t, "--recipient", key.Recipient().String())
 	alice := first.as(t, "alice", "team-a")
 	second := newPlane(t, e.random...)
-	_, err = second.monoplane("restore", file, "--data-dir", second.dataDir)
+	_, err := second.monoplane("restore", file, "--data-dir", second.dataDir)
 	wantError(t, err, "is encrypted", "--identity")
 	second.says(t, "restore", file, "--data-dir", second.dataDir, "--identity", keyFile)
 	second.start(t)
@@ -74,21 +72,30 @@ func TestAnEstateMovesFromPlaneToPlane(t *testing.T) {
 	third.says(t, "resume")
 	e.wantAdopted(t, third)
 
-	t.Log("From a cluster into a running up")
-	third.apply(t, third.namespace(t), "{apiVersion: v1, kind: Secret, metadata: {name: somebody-elses}}")
+	t.Log("From a cluster into another")
 	file = third.backUp(t)
-	third.cluster.helm(t, "uninstall", "monoplane", "--namespace", "crossplane-system", "--wait")
+	third.cluster.Stop()
+	fourth := installWithRandom(t, startCluster(t), "platform")
+	fourth.says(t, "restore", file)
+	wantOwners(fourth)
+	fourth.says(t, "resume")
+	e.wantAdopted(t, fourth)
+
+	t.Log("From a cluster into a running up")
+	fourth.apply(t, fourth.namespace(t), "{apiVersion: v1, kind: Secret, metadata: {name: somebody-elses}}")
+	file = fourth.backUp(t)
+	fourth.cluster.Stop()
 	for _, object := range readBackup(t, file).Objects {
 		if object.Name == "somebody-elses" || object.Name == "monoplane-authority" || strings.HasPrefix(object.Namespace, "kube-") {
 			t.Errorf("the backup has %s", object)
 		}
 	}
-	fourth := startPlane(t, e.random...)
-	fourth.says(t, "restore", file)
-	wantOwners(fourth)
-	fourth.says(t, "resume")
-	e.wantAdopted(t, fourth)
-	e.wantOwned(t, fourth)
+	fifth := startPlane(t, e.random...)
+	fifth.says(t, "restore", file)
+	wantOwners(fifth)
+	fifth.says(t, "resume")
+	e.wantAdopted(t, fifth)
+	e.wantOwned(t, fifth)
 }
 
 func wantNoForgedUID(t *testing.T, p *testPlane) {
@@ -133,11 +140,18 @@ func installWithRandom(t *testing.T, c *testCluster, namespace string) *testPlan
 	return c.install(t, namespace, args...)
 }
 
-func readBackup(t *testing.T, file string) *archive.Backup {
+func newAgeKey(t *testing.T) (key *age.X25519Identity, file string) {
+	t.Helper()
+	key, err := age.GenerateX25519Identity()
+	noError(t, err)
+	return key, filepath.Join(writeTree(t, t.TempDir(), map[string]string{"key": key.String() + "\n"}), "key")
+}
+
+func readBackup(t *testing.T, file string, keys ...age.Identity) *archive.Backup {
 	t.Helper()
 	content, err := os.ReadFile(file)
 	noError(t, err)
-	backup, err := archive.Read(bytes.NewReader(content))
+	backup, err := archive.Read(bytes.NewReader(content), keys...)
 	noError(t, err)
 	return backup
 }
@@ -238,6 +252,9 @@ func TestARestoreCarriesOnWhereThePlaneWas(t *testing.T) {
 	p.waitLog(t, "Paused by a restore")
 	wantStrict(p)
 	p.settledWrites(t)
+	if output, status := p.command(t, "", "plan"); status != 1 || !strings.Contains(output, "a restore has paused the plane") {
+		t.Errorf("a plan, which can ask no provider, ended with status %d:\n%s", status, output)
+	}
 	r.wantContent("kept", "one")
 	p.patch(t, kept, "spec: {forProvider: {content: one}}")
 	if restored := p.get(t, leaving); restored.GetDeletionTimestamp() == nil || restored.GetUID() == leaving.GetUID() {
@@ -376,11 +393,12 @@ func TestADamagedBackupIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 
 func TestUpKeepsRotatingSnapshots(t *testing.T) {
 	t.Parallel()
-	p := startPlane(t, "--snapshots", "2", "--snapshot-interval", "1s")
+	key, keyFile := newAgeKey(t)
+	p := startPlane(t, "--snapshots", "2", "--snapshot-interval", "1s", "--snapshot-recipient", key.Recipient().String())
 	waitNewest := func(name string) (files []string) {
 		eventually(t, func() error {
 			files, _ = filepath.Glob(filepath.Join(p.dataDir, "snapshots", "*.backup"))
-			if len(files) == 0 || len(files) > 2 || !slices.ContainsFunc(readBackup(t, files[len(files)-1]).Objects, func(o archive.Object) bool { return o.Name == name }) {
+			if len(files) == 0 || len(files) > 2 || !slices.ContainsFunc(readBackup(t, files[len(files)-1], key).Objects, func(o archive.Object) bool { return o.Name == name }) {
 				return fmt.Errorf("the snapshots are %q", files)
 			}
 			return nil
@@ -404,6 +422,14 @@ func TestUpKeepsRotatingSnapshots(t *testing.T) {
 	if now := waitNewest("third"); !slices.Equal(now, files) {
 		t.Errorf("with no change, %q became %q", files, now)
 	}
+
+	p.stop(t)
+	p = newPlane(t)
+	_, err = p.monoplane("restore", files[1], "--data-dir", p.dataDir)
+	wantError(t, err, "is encrypted")
+	p.says(t, "restore", files[1], "--data-dir", p.dataDir, "--identity", keyFile)
+	p.start(t)
+	p.get(t, objectRef("v1", "ConfigMap", "default", "third"))
 }
 
 func TestBackupPage(t *testing.T) {

@@ -45,6 +45,20 @@ func Rename(secret *unstructured.Unstructured, uid, server func(string) string) 
 	default:
 		return nil
 	}
+	return put(secret, content)
+}
+
+// MarkCreating edits a record to say that a create has begun, which another plane may have done since it was copied.
+func MarkCreating(secret *unstructured.Unstructured) error {
+	record := RecordIn(secret)
+	if record == nil {
+		return nil
+	}
+	record.Phase = Creating
+	return put(secret, record)
+}
+
+func put(secret *unstructured.Unstructured, content any) error {
 	encoded, err := encode(content)
 	if err != nil {
 		return fmt.Errorf("cannot encode the state: %w", err)
