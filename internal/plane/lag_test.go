@@ -18,14 +18,19 @@ import (
 	"github.com/monoplane/monoplane/test/apiserver"
 )
 
-// userAndLaggard returns two clients of a server that has the plane's kinds. The second does not hear what the first writes.
-func userAndLaggard(t *testing.T) (user, laggard *kube.Client) {
+func installKinds(t *testing.T) {
 	t.Helper()
 	p := apiserver.Must(New(testServer, Options{Logger: slog.New(slog.DiscardHandler), LocalRoot: t.TempDir(), PollInterval: time.Hour}))(t)
 	t.Cleanup(p.Close)
 	if err := p.Install(t.Context()); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// userAndLaggard returns two clients of a server that has the plane's kinds. The second does not hear what the first writes.
+func userAndLaggard(t *testing.T) (user, laggard *kube.Client) {
+	t.Helper()
+	installKinds(t)
 	laggard, _ = apiserver.LaggingClient(t)
 	return apiserver.Client(t), laggard
 }

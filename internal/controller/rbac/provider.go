@@ -15,6 +15,7 @@ import (
 	"github.com/monoplane/monoplane/api/crossplane"
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/custody"
+	"github.com/monoplane/monoplane/internal/holdings"
 	"github.com/monoplane/monoplane/internal/identity"
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/internal/loop"
@@ -97,29 +98,35 @@ func resourcesOf(ctx context.Context, pass *loop.Pass, revision *pkg.ProviderRev
 			pass.Warn(reasonRoles, "No role covers one of the package's kinds, since "+err.Error())
 			continue
 		}
-		owner, err := ownerOf(ctx, pass.Client, ref.Name)
-		if err != nil {
+		switch has, err := packageHas(ctx, pass.Client, revision, siblings, ref.Name); {
+		case err != nil:
 			return nil, err
-		}
-		if owner == revision.Name || slices.ContainsFunc(siblings, func(sibling *unstructured.Unstructured) bool { return sibling.GetName() == owner }) {
+		case has:
 			resources = append(resources, resource)
 		}
 	}
 	return resources, nil
 }
 
-// ownerOf goes by the CRD where there is one, since a ManagedResourceDefinition could be named after anybody's.
-func ownerOf(ctx context.Context, client *kube.Client, name string) (revision string, err error) {
+// packageHas goes by the CRD where there is one, since a ManagedResourceDefinition could be named after anybody's.
+func packageHas(ctx context.Context, client *kube.Client, revision *pkg.ProviderRevision, siblings []*unstructured.Unstructured, name string) (bool, error) {
 	for _, kind := range []schema.GroupVersionKind{kube.CRDKind, v1alpha1.ManagedResourceDefinitionGroupVersionKind} {
 		definition, err := client.Get(ctx, kube.Ref{Kind: kind, Name: name})
 		if err != nil {
-			return "", err
+			return false, err
 		}
-		if definition != nil {
-			return custody.Revision(ctx, client, definition)
+		if definition == nil {
+			continue
 		}
+		owner, err := custody.Revision(ctx, client, definition)
+		if owner == "" {
+			// A CRD is deleted after its ManagedResourceDefinition, and only once the plane has listed its kind, by these roles.
+			parent := holdings.PackageOf(definition)
+			return parent != nil && parent.Kind == pkg.ProviderGroupVersionKind.Kind && parent.Name == revision.Labels[pkg.LabelPackage], err
+		}
+		return owner == revision.Name || slices.ContainsFunc(siblings, func(sibling *unstructured.Unstructured) bool { return sibling.GetName() == owner }), err
 	}
-	return "", nil
+	return false, nil
 }
 
 // accountsOf returns the service accounts that a revision runs as. One that has been replaced keeps its rights until it has stopped.
