@@ -9,6 +9,7 @@ import (
 	v1 "github.com/monoplane/monoplane/api/apiextensions/v1"
 	"github.com/monoplane/monoplane/internal/offline/kinds"
 	"github.com/monoplane/monoplane/internal/offline/render"
+	"github.com/monoplane/monoplane/internal/shellword"
 	"github.com/monoplane/monoplane/internal/xpkg/scaffold"
 )
 
@@ -68,6 +69,6 @@ func (c *initCommand) run(command *cobra.Command, args []string) error {
 	for _, file := range created.Files {
 		fmt.Fprintln(out, "Wrote", filepath.Join(c.platform.Dir, file))
 	}
-	_, err = fmt.Fprintf(out, afterInit, shellQuote(c.platform.Dir))
+	_, err = fmt.Fprintf(out, afterInit, shellword.Quote(c.platform.Dir))
 	return err
 }

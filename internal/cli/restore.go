@@ -14,6 +14,7 @@ import (
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/kubeconfig"
 	"github.com/monoplane/monoplane/internal/logs"
+	"github.com/monoplane/monoplane/internal/shellword"
 	"github.com/monoplane/monoplane/internal/up"
 )
 
@@ -65,7 +66,7 @@ func (r *restoreCommand) run(command *cobra.Command, args []string) error {
 	}
 	restore, next := r.intoPlane, "The plane is paused."
 	if r.dataDir != "" {
-		restore, next = r.intoDirectory, fmt.Sprintf("Start it with 'monoplane up --data-dir %s'. It will be paused.", shellQuote(r.dataDir))
+		restore, next = r.intoDirectory, fmt.Sprintf("Start it with 'monoplane up --data-dir %s'. It will be paused.", shellword.Quote(r.dataDir))
 	}
 	summary, err := restore(command, from)
 	if err != nil {

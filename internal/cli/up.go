@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,6 +13,7 @@ import (
 	"github.com/monoplane/monoplane/internal/datadir"
 	"github.com/monoplane/monoplane/internal/logs"
 	"github.com/monoplane/monoplane/internal/manifest"
+	"github.com/monoplane/monoplane/internal/shellword"
 	"github.com/monoplane/monoplane/internal/up"
 )
 
@@ -96,13 +95,6 @@ func (u *upCommand) announce(out io.Writer, url string) error {
 		u.options.Plane.Logger.Info("Monoplane is ready", "url", url, "kubeconfig", u.options.Dir.Kubeconfig())
 		return nil
 	}
-	_, err := fmt.Fprintf(out, banner, url, shellQuote(u.options.Dir.Kubeconfig()))
+	_, err := fmt.Fprintf(out, banner, url, shellword.Quote(u.options.Dir.Kubeconfig()))
 	return err
-}
-
-func shellQuote(word string) string {
-	if regexp.MustCompile(`^[\w/.-]+$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/monoplane/monoplane/internal/shellword"
 	"github.com/monoplane/monoplane/internal/xpkg/scaffold"
 )
 
@@ -55,7 +56,7 @@ func runInitScript(command *cobra.Command, project scaffold.Project, allowed boo
 		return nil
 	}
 	if !allowed {
-		command.PrintErrf("The template has a script, which was not run. Read it, then run: %s %s %s\n", path, project.Name, dir)
+		command.PrintErrf("The template has a script, which was not run. Read it, then run: %s %s %s\n", shellword.Quote(path), project.Name, shellword.Quote(dir))
 		return nil
 	}
 	script := exec.CommandContext(command.Context(), path, project.Name, dir)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/internal/manifest"
+	"github.com/monoplane/monoplane/internal/shellword"
 )
 
 // line keeps text from a state file or a provider from ending a comment, or steering a terminal.
@@ -117,7 +118,7 @@ func (r *Result) Advice(request Request, secretsFile string) string {
 	if secretsFile == "" {
 		section("Create these Secrets, with the values that the resources have. --secrets-file writes them:", secrets)
 	} else {
-		section("Create these Secrets with 'kubectl create -f "+secretsFile+"', and then delete that file:", secrets)
+		section("Create these Secrets with 'kubectl create -f "+shellword.Quote(secretsFile)+"', and then delete that file:", secrets)
 	}
 	section("Once the manifests are applied and ready, take the resources out of Terraform's configuration, and before\n"+
 		"it next applies, make it forget them. Otherwise it destroys them. 'terraform' takes the same commands:", forget)

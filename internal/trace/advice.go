@@ -1,12 +1,14 @@
 package trace
 
 import (
-	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/monoplane/monoplane/api/crossplane"
 	"github.com/monoplane/monoplane/api/resource"
 	"github.com/monoplane/monoplane/internal/cause"
+	"github.com/monoplane/monoplane/internal/shellword"
 )
 
 // advise returns a finding in one sentence, and what to do about it.
@@ -44,7 +46,7 @@ func advise(f Finding) (summary, next string) {
 		return "The provider cannot connect with " + it, "Check that the server is up, and the address and credentials that this names: " + kubectl("describe", f.About)
 	case cause.ReferenceMissing:
 		if unnamed {
-			return "A selector matches no " + it, "Create or label one, or correct the selector; to list them: kubectl get " + quoted(qualified(f.About)) + " --all-namespaces --show-labels"
+			return "A selector matches no " + it, "Create or label one, or correct the selector; to list them: kubectl get " + shellword.Quote(qualified(f.About)) + " --all-namespaces --show-labels"
 		}
 		return "A reference names " + it + ", which does not exist", "Create " + it + ", or correct the reference"
 	case cause.ReferenceNotReady:
@@ -105,32 +107,27 @@ func writers(object cause.Object) string {
 }
 
 func createSecret(secret cause.Object) string {
-	return "Add the key that it lacks, or create it: kubectl create secret generic " + quoted(secret.Name) + inNamespace(secret) + " --from-file=KEY=FILE"
+	// kubectl would take a name that begins with a dash for a flag.
+	if validation.IsDNS1123Subdomain(secret.Name) != nil {
+		return "Correct the reference, since no Secret can have that name"
+	}
+	return "Add the key that it lacks, or create it: kubectl create secret generic " + secret.Name + inNamespace(secret) + " --from-file=KEY=FILE"
 }
 
 func kubectl(verb string, object cause.Object) string { return command("kubectl "+verb, object) }
 
 func command(start string, object cause.Object) string {
-	return start + " " + quoted(qualified(object)+"/"+object.Name) + inNamespace(object)
+	return start + " " + shellword.Quote(qualified(object)+"/"+object.Name) + inNamespace(object)
 }
 
+// qualified starts a word, which must not pass for a flag: a reference may name any kind.
 func qualified(object cause.Object) string {
-	return strings.ToLower(object.GroupVersionKind().GroupKind().String())
+	return strings.TrimLeft(strings.ToLower(object.GroupVersionKind().GroupKind().String()), "-")
 }
 
 func inNamespace(object cause.Object) string {
 	if object.Namespace == "" {
 		return ""
 	}
-	return " -n " + quoted(object.Namespace)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
-
-// quoted keeps a name one word of a shell command. A reference may name anything.
-func quoted(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return " -n " + shellword.Quote(object.Namespace)
 }

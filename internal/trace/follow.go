@@ -18,6 +18,7 @@ import (
 	pkg "github.com/monoplane/monoplane/api/pkg/v1"
 	"github.com/monoplane/monoplane/internal/cause"
 	"github.com/monoplane/monoplane/internal/kube"
+	"github.com/monoplane/monoplane/internal/shellword"
 	"github.com/monoplane/monoplane/internal/usage"
 )
 
@@ -141,9 +142,9 @@ func (s *search) approvals(ctx context.Context, v *visit, reported cause.Cause) 
 	for _, object := range s.list(ctx, approval.ApprovalGroupVersionKind, "", "") {
 		if held, err := kube.Decode[approval.Approval](object); err == nil && held.Open() && slices.ContainsFunc(held.Spec.Changes, concerns) {
 			findings := v.finding(reported.Reason, cause.NameOf(object), message)
-			findings[0].Next = fmt.Sprintf("Review it with 'monoplane approvals %s', then run: monoplane approve %[1]s", quoted(held.Name))
+			findings[0].Next = fmt.Sprintf("Review it with 'monoplane approvals %s', then run: monoplane approve %[1]s", shellword.Quote(held.Name))
 			if reported.Reason == cause.ApprovalRejected {
-				findings[0].Next = "Undo the change or, if the decision is to be reversed: monoplane approve " + quoted(held.Name)
+				findings[0].Next = "Undo the change or, if the decision is to be reversed: monoplane approve " + shellword.Quote(held.Name)
 			}
 			return findings
 		}
@@ -177,7 +178,7 @@ func (s *search) examinePackage(ctx context.Context, v *visit) []Finding {
 	case installed.Reason == pkg.ReasonInactive && text(revision, "spec", "desiredState") != "Active":
 		return v.finding(PackageInactive, name, message)
 	case crossplane.ConditionOf(revision.Object, pkg.TypeRevisionHealthy).IsTrue() && crossplane.ConditionOf(revision.Object, pkg.TypeRuntimeHealthy).IsFalse():
-		findings[0].Next = "See why its program does not run: monoplane logs " + quoted(strings.ToLower(v.GetKind())+"/"+v.GetName())
+		findings[0].Next = "See why its program does not run: monoplane logs " + shellword.Quote(strings.ToLower(v.GetKind())+"/"+v.GetName())
 	}
 	return findings
 }
