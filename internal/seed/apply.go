@@ -3,6 +3,7 @@ package seed
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -103,6 +104,14 @@ func (a *applier) locate(ctx context.Context, object *unstructured.Unstructured)
 		return nil, waitError(fmt.Sprintf("namespace %s to be created", name))
 	}
 	return a.client.Resource(mapping.Resource).Namespace(name), passing(err)
+}
+
+// serves reports whether a client would find all of the kinds.
+func (a *applier) serves(kinds []schema.GroupKind) bool {
+	return !slices.ContainsFunc(kinds, func(kind schema.GroupKind) bool {
+		_, err := a.mapper.RESTMapping(kind)
+		return err != nil
+	})
 }
 
 // adviceFor says what to do about a kind that is not served, and does it if a provider has the kind.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Rank is lower for what other objects are made from, so that a claim finds its Composition and Secrets in place.
@@ -31,6 +32,17 @@ func DescribesPackage(object *unstructured.Unstructured) bool {
 // Defines reports whether an object is an XRD or a CRD.
 func Defines(object *unstructured.Unstructured) bool {
 	return object.GetKind() == "CustomResourceDefinition" || object.GetKind() == "CompositeResourceDefinition"
+}
+
+// definedBy returns the kinds that an XRD or a CRD adds.
+func definedBy(object *unstructured.Unstructured) (kinds []schema.GroupKind) {
+	group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
+	for _, names := range []string{"names", "claimNames"} {
+		if kind, _, _ := unstructured.NestedString(object.Object, "spec", names, "kind"); kind != "" && Defines(object) {
+			kinds = append(kinds, schema.GroupKind{Group: group, Kind: kind})
+		}
+	}
+	return kinds
 }
 
 // Place gives a manifest the namespace that its kind calls for.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/monoplane/monoplane/internal/gather"
@@ -21,8 +22,10 @@ import (
 )
 
 const (
-	firstPause   = 20 * time.Millisecond
-	longestPause = 2 * time.Second
+	firstPause = 20 * time.Millisecond
+	// settlingPause is the longest pause while the plane's start is held up.
+	settlingPause = 250 * time.Millisecond
+	longestPause  = 2 * time.Second
 	// settling is how long after the last success a refusal or a wait is put down to controllers that are
 	// still catching up, say with an XRD that adds a field. Only after that is it reported.
 	settling = 3 * time.Second
@@ -44,11 +47,14 @@ type seeder struct {
 	applier                    *applier
 	logger                     *slog.Logger
 	changed, unchanged, failed int
+	// defined holds the kinds of the XRDs and CRDs that have been applied.
+	defined []schema.GroupKind
 }
 
-// Apply returns once every manifest is applied or refused, or the context ends.
+// Apply returns once every manifest is applied or refused and the kinds that they define are served, or the context ends.
 // The record file remembers, from one start to the next, what was applied.
-func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, recordFile string, activate gather.Activator, logger *slog.Logger) error {
+// It calls stalled, perhaps many times, once all that is left has been reported as waiting.
+func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, recordFile string, activate gather.Activator, logger *slog.Logger, stalled func()) error {
 	applier, err := newApplier(config, recordFile, activate)
 	if err != nil {
 		return err
@@ -66,18 +72,25 @@ func Apply(ctx context.Context, config *rest.Config, manifests manifest.Set, rec
 		if len(pending) < before {
 			progressed, pause = time.Now(), firstPause
 		}
-		if ctx.Err() == nil && time.Since(progressed) > settling {
+		settled := ctx.Err() == nil && time.Since(progressed) > settling
+		if settled {
 			pending = slices.DeleteFunc(pending, s.report)
 		}
-		if len(pending) == 0 {
+		// A definition that is not valid never has its kinds served, and says why in its own conditions.
+		if len(pending) == 0 && (settled || applier.serves(s.defined)) {
 			logger.Info("Applied manifests", "changed", s.changed, "unchanged", s.unchanged, "failed", s.failed)
 			return applier.record.save()
+		}
+		longest := settlingPause
+		if settled {
+			longest = longestPause
+			stalled()
 		}
 		select {
 		case <-ctx.Done():
 			return applier.record.save()
 		case <-time.After(pause):
-			pause = min(2*pause, longestPause)
+			pause = min(2*pause, longest)
 		}
 	}
 }
@@ -119,6 +132,7 @@ func (s *seeder) tryAll(ctx context.Context, items []*item) []*item {
 		if changed, i.obstacle = s.applier.apply(ctx, i.Object); i.obstacle != nil {
 			return false
 		}
+		s.defined = append(s.defined, definedBy(i.Object)...)
 		if changed {
 			s.changed++
 		} else {

@@ -8,7 +8,7 @@ import (
 	"github.com/monoplane/monoplane/internal/shutdown"
 )
 
-// Run runs a control plane until a signal comes, and calls ready with its URL once it serves.
+// Run runs a control plane until a signal comes, and calls ready with its URL once it serves and has applied what manifests it can.
 // After a second signal it returns without waiting for anything: the process must then exit,
 // and its next start recovers as it would from a crash.
 func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready func(url string) error) error {
@@ -37,13 +37,16 @@ func Run(ctx context.Context, options Options, signals <-chan os.Signal, ready f
 }
 
 func (c *controlPlane) serve(signals <-chan os.Signal, ready func(url string) error) error {
-	if err := ready(c.server.URL()); err != nil {
-		return err
-	}
-	select {
-	case <-signals:
-		return nil
-	case err := <-c.server.Failed():
-		return err
+	for seeded := c.seeded; ; seeded = nil {
+		select {
+		case <-seeded:
+			if err := ready(c.server.URL()); err != nil {
+				return err
+			}
+		case <-signals:
+			return nil
+		case err := <-c.server.Failed():
+			return err
+		}
 	}
 }

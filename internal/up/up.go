@@ -35,7 +35,7 @@ type Options struct {
 	Snapshots backup.Snapshots
 	// Plane.LocalRoot may be relative, or empty for the data directory's own.
 	Plane plane.Options
-	// Manifests are applied in the background, once the plane serves.
+	// Manifests are applied once the plane serves. One that has to wait is applied in the background.
 	Manifests manifest.Set
 }
 
@@ -46,12 +46,14 @@ type controlPlane struct {
 	plane     *plane.Plane
 	// idle keeps the controllers from being started.
 	idle bool
+	// seeded is closed once the manifests are applied, but for those that have to wait.
+	seeded chan struct{}
 	// undo holds a step for each thing that was started, in the order of starting.
 	undo []func() error
 }
 
 func newControlPlane(options Options) *controlPlane {
-	return &controlPlane{options: options, libraries: logs.Capture(options.Plane.Logger)}
+	return &controlPlane{options: options, libraries: logs.Capture(options.Plane.Logger), seeded: make(chan struct{})}
 }
 
 // start must be followed by stop, even if it fails. The context bounds only the start.
@@ -68,6 +70,8 @@ func (c *controlPlane) start(ctx context.Context) error {
 	c.takeSnapshots(ctx)
 	if len(c.options.Manifests.Documents)+len(c.options.Manifests.Problems) > 0 {
 		c.applyManifests(ctx)
+	} else {
+		close(c.seeded)
 	}
 	return nil
 }
@@ -127,8 +131,10 @@ func (c *controlPlane) applyManifests(ctx context.Context) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	logger := c.options.Plane.Logger
 	var applying sync.WaitGroup
+	done := sync.OnceFunc(func() { close(c.seeded) })
 	applying.Go(func() {
-		if err := seed.Apply(ctx, c.server.Config(), c.options.Manifests, c.options.Dir.Applied(), c.plane.Activate, logger); err != nil {
+		defer done()
+		if err := seed.Apply(ctx, c.server.Config(), c.options.Manifests, c.options.Dir.Applied(), c.plane.Activate, logger, done); err != nil {
 			logger.Error("Cannot apply manifests", "err", err)
 		}
 	})

@@ -21,7 +21,6 @@ func startPostgreSQLExample(t *testing.T, server *postgres.Server, admin postgre
 	}
 	p := startPlane(t, args...)
 	p.apply(t, "monoplane-system", postgresqlSecret("postgresql-admin", server, admin))
-	// The files are applied in the background.
 	p.waitFor(t, objectRef("rbac.authorization.k8s.io/v1", "RoleBinding", "team-a", "database-user"), nil)
 	p.waitCondition(t, objectRef("apiextensions.crossplane.io/v1", "CompositeResourceDefinition", "", "xpostgresqlinstances.database.example.org"), "Offered", "True")
 	return p

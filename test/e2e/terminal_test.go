@@ -70,7 +70,7 @@ var (
 )
 
 // follow runs blocks as a reader would. A text block is a part of what the block before it prints.
-// A plane gets a free port, and has applied its manifests before the next block.
+// A plane gets a free port.
 func (r *terminal) follow(t testing.TB, blocks []codeBlock) {
 	t.Helper()
 	var last string
@@ -81,11 +81,7 @@ func (r *terminal) follow(t testing.TB, blocks []codeBlock) {
 		case block.language != "sh":
 		case plane != "":
 			r.run(t, strings.Replace(block.text, plane, "", 1))
-			ready := "Monoplane is ready"
-			if strings.Contains(plane, " --example ") || strings.Contains(plane, " -f ") {
-				ready = "Applied manifests"
-			}
-			r.serve(t, plane+" --port 0", ready)
+			r.serve(t, plane+" --port 0", "Monoplane is ready")
 		case dashboard != "":
 			r.serve(t, dashboard, "Dashboard: http://127.0.0.1:")
 		default:

@@ -45,6 +45,16 @@ func TestUpAppliesManifestsInAnyOrder(t *testing.T) {
 	p.waitField(t, login, "map[user:YQ==]", "data")
 }
 
+func TestUpIsReadyOnlyOnceTheKindsOfItsManifestsAreServed(t *testing.T) {
+	t.Parallel()
+	p := startPlane(t, "-f", "examples/quickstart/definition.yaml")
+	before, _, _ := strings.Cut(p.logs(), "Monoplane is ready")
+	wantText(t, before, "Applied manifests changed=1")
+	served, err := p.typed.Discovery().ServerResourcesForGroupVersion("quickstart.example.org/v1alpha1")
+	noError(t, err)
+	wantText(t, served.String(), "Name:websites,", "Name:xwebsites,")
+}
+
 func TestUpReportsBadManifestsAndAppliesTheRest(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(writeTree(t, t.TempDir(), map[string]string{"mixed.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: Bad_Name}}
