@@ -33,8 +33,8 @@ func newInit() *cobra.Command {
 		Short: "Start a platform: an XRD, its Composition, an example, a test and a package file",
 		Long: "Fill an empty or missing directory, by default the current one, with a platform that works as it is.\n" +
 			"With --from, the API is worked out from a manifest as you would like your users to write it.",
-		Example: "  monoplane init my-platform\n  monoplane init my-platform --from database.yaml\n" +
-			"  monoplane init my-platform --from claim.yaml --scope LegacyCluster",
+		Example: "  monoplane init my-platform\n  monoplane init databases --from database.yaml\n" +
+			"  monoplane init websites --from claim.yaml --scope LegacyCluster",
 		Args: arguments(0, 1),
 		RunE: c.run,
 	}

@@ -15,7 +15,7 @@ func newRenderOperation() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "render OPERATION [FUNCTIONS]",
 		Short:   "Print what an Operation, CronOperation or WatchOperation would apply",
-		Example: "  monoplane operation render examples/operations/once.yaml",
+		Example: "  monoplane operation render examples/operations/once.yaml --required-resources namespaces.yaml",
 		Args:    arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			files := &render.Files{Stdin: command.InOrStdin()}

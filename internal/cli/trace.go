@@ -32,7 +32,7 @@ func newTrace() *cobra.Command {
 		Long: "Show a claim, composite resource or package with all that is below it. With no name, show all of the kind.\n" +
 			"KIND is TYPE[.VERSION][.GROUP], as for kubectl.",
 		Example: "  monoplane trace database/orders -n shop\n  monoplane trace database -n shop -o wide --watch\n" +
-			"  monoplane trace configuration platform -o dot | dot -Tsvg >platform.svg",
+			"  monoplane trace configuration platform -o dot > platform.dot",
 		Args:              arguments(1, 2),
 		ValidArgsFunction: completeObject,
 		RunE:              t.run,

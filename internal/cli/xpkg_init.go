@@ -24,7 +24,7 @@ func newXpkgInit() *cobra.Command {
 		Long: "Fill an empty folder from a template: a git URL, a local folder, or one of these, which are built in:\n\n  " +
 			strings.Join(scaffold.Templates(), "\n  "),
 		Example: `  monoplane xpkg init platform configuration-template -d platform
-  monoplane xpkg init function-x https://git.example.com/acme/template.git --ref-name v2`,
+  monoplane xpkg init function-x https://git.example.com/acme/template.git --ref-name v2 -d function-x`,
 		Args: arguments(2, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			project.Name, project.Template = args[0], args[1]

@@ -28,7 +28,7 @@ func newXpkgPush() *cobra.Command {
 		Short: "Push a package to a registry",
 		Long:  "Push a .xpkg file, or one for each platform, and print the digest. The login is that of 'docker login', or the machine's cloud identity.",
 		Example: `  monoplane xpkg push registry.example.com/acme/platform:v1.0.0
-  monoplane xpkg push -f amd64.xpkg,arm64.xpkg registry.example.com/acme/function-x:v1.0.0`,
+  monoplane xpkg push -f dist/amd64.xpkg,dist/arm64.xpkg registry.example.com/acme/function-x:v1.0.0`,
 		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return p.run(command, args[0]) },
 	}
