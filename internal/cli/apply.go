@@ -45,7 +45,7 @@ func (a *applyCommand) run(command *cobra.Command) error {
 	case len(a.files) == 0:
 		return errors.New("pass -f with the manifests to apply")
 	case a.patience.Total < 0 || a.patience.Stuck < 0:
-		return errors.New("--timeout and --stuck-after must not be negative")
+		return errors.New("--timeout and --stuck-after must not be negative: pass a time such as 10m")
 	case !a.yes && slices.Contains(a.files, manifest.Stdin):
 		return errors.New("standard input holds the manifests, so it cannot hold an answer: pass --yes")
 	}
@@ -66,7 +66,8 @@ func (a *applyCommand) run(command *cobra.Command) error {
 		return err
 	}
 	if slices.ContainsFunc(planned.Errors, func(failure api.Message) bool { return failure.Source != "" }) {
-		return errors.New("nothing was applied, since a manifest would be refused")
+		tellOfRights(command, planned)
+		return errors.New("nothing was applied, since a manifest would be refused: correct what the plan lists as errors")
 	}
 	if len(planned.Changes) > 0 && !a.yes && !confirmed(command) {
 		return errors.New("nothing was applied: answer yes, or pass --yes")

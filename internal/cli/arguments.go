@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // arguments is cobra.RangeArgs with the usage in its error.
@@ -14,4 +15,11 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+func checkNamespace(name string) error {
+	if validation.IsDNS1123Label(name) != nil {
+		return fmt.Errorf("--namespace is %q: use up to 63 lower-case letters and digits, with dashes between them", name)
+	}
+	return nil
 }

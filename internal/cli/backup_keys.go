@@ -47,7 +47,7 @@ func readPassphrase(path string) (string, error) {
 	}
 	passphrase := strings.TrimRight(string(text), "\r\n")
 	if passphrase == "" {
-		return "", fmt.Errorf("%s holds no passphrase", path)
+		return "", fmt.Errorf("%s holds no passphrase: write one into it", path)
 	}
 	return passphrase, nil
 }
@@ -69,7 +69,7 @@ func readIdentities(keyFiles []string, passphraseFile string) (all []age.Identit
 		}
 		identities, err := age.ParseIdentities(bytes.NewReader(text))
 		if err != nil {
-			return nil, fmt.Errorf("%s does not hold private keys as age-keygen writes them", path)
+			return nil, fmt.Errorf("%s does not hold private keys as age-keygen writes them: pass a file that it wrote", path)
 		}
 		all = append(all, identities...)
 	}

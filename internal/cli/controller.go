@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -79,8 +77,8 @@ func (c *controllerCommand) run(command *cobra.Command) error {
 }
 
 func (c *controllerCommand) connect() (err error) {
-	if problems := validation.IsDNS1123Label(c.options.Plane.Namespace); len(problems) > 0 {
-		return fmt.Errorf("--namespace is %q: %s", c.options.Plane.Namespace, strings.Join(problems, "; "))
+	if err := checkNamespace(c.options.Plane.Namespace); err != nil {
+		return err
 	}
 	if c.kubeconfig == "" {
 		if c.options.Config, err = rest.InClusterConfig(); errors.Is(err, rest.ErrNotInCluster) {
@@ -92,7 +90,9 @@ func (c *controllerCommand) connect() (err error) {
 	if err == nil {
 		c.options.Config, err = clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
 	}
-	if err != nil {
+	if clientcmd.IsEmptyConfig(err) {
+		return fmt.Errorf("%s names no cluster: pass the cluster's kubeconfig as --kubeconfig", c.kubeconfig)
+	} else if err != nil {
 		return fmt.Errorf("cannot use --kubeconfig %s: %w", c.kubeconfig, err)
 	}
 	return nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -35,7 +36,9 @@ func newKubeconfig() *cobra.Command {
 				return err
 			}
 			text, err := kubeconfig.Issue(dir, teammate, time.Now())
-			if err != nil {
+			if path == "" && errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("%w: start a plane with 'monoplane up', or pass --data-dir", err)
+			} else if err != nil {
 				return err
 			}
 			if slices.Contains(teammate.Groups, kubeconfig.UnrestrictedGroup) {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -56,13 +55,13 @@ func runKubectl(args []string) error {
 	return nil
 }
 
-// endKubectl adds a next step where kubectl has found no server.
+// endKubectl adds a next step to the errors that newcomers meet.
 func endKubectl(message string, status int) {
 	if message != "" {
 		fmt.Fprintln(os.Stderr, strings.TrimSuffix(message, "\n"))
 	}
-	if strings.Contains(message, "was refused - did you specify") || strings.Contains(message, syscall.ECONNREFUSED.Error()) {
-		fmt.Fprintln(os.Stderr, startAPlane)
+	if step := stepForMessage(message); step != "" {
+		fmt.Fprintln(os.Stderr, step)
 	}
 	os.Exit(status)
 }

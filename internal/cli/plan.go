@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -70,6 +71,15 @@ func askForPlan(ctx context.Context, config *rest.Config, request api.Request) (
 		return nil, err
 	}
 	return plan.Ask(ctx, connection.RESTClient(), request)
+}
+
+// tellOfRights gives the way out if the user may not write a manifest. A plan's other errors hold their own.
+func tellOfRights(command *cobra.Command, planned *api.Plan) {
+	if slices.ContainsFunc(planned.Errors, func(failure api.Message) bool {
+		return failure.Source != "" && stepForMessage(failure.Text) == askForRight
+	}) {
+		command.PrintErrln(askForRight)
+	}
 }
 
 func wantsColour(out io.Writer) bool {
@@ -139,6 +149,7 @@ func (p *planCommand) run(command *cobra.Command) error {
 	case err != nil:
 		return err
 	case len(planned.Errors) > 0:
+		tellOfRights(command, planned)
 		return errReported
 	case p.detailed && len(planned.Changes) > 0:
 		return errChanges

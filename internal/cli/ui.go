@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/discovery"
 
 	"github.com/monoplane/monoplane/internal/datadir"
@@ -58,8 +56,8 @@ func dashboardOf(dir datadir.Dir) *uiCommand {
 func (u *uiCommand) start(ctx context.Context, out io.Writer) (stop func(), err error) {
 	options := web.Options{Port: u.port}
 	options.Scope.Namespace, options.Scope.Only = u.namespace, u.namespace != ""
-	if problems := validation.IsDNS1123Label(u.namespace); options.Scope.Only && problems != nil {
-		return nil, fmt.Errorf("--namespace is %q: %s", u.namespace, strings.Join(problems, "; "))
+	if err := checkNamespace(u.namespace); options.Scope.Only && err != nil {
+		return nil, err
 	}
 	config, err := u.plane.Config()
 	if err == nil && !options.Scope.Only {

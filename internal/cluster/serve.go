@@ -75,7 +75,7 @@ func (r *replica) serve(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if _, err := r.client.CoreV1().Services(namespace).Get(ctx, serviceName, metav1.GetOptions{}); err != nil {
-		return "", fmt.Errorf("the cluster must reach this process through port %d of the Service %s/%s, which the Helm chart makes: %w", servicePort, namespace, serviceName, err)
+		return "", fmt.Errorf("the cluster must reach this process through port %d of the Service %s/%s (%w): install the Helm chart, which makes it", servicePort, namespace, serviceName, err)
 	}
 	if err := lease.CheckAlone(ctx, r.client.CoordinationV1(), namespace); err != nil {
 		return "", err

@@ -36,7 +36,7 @@ func (c Choice) Config() (*rest.Config, error) {
 		return nil, err
 	}
 	config, err := chosen.ClientConfig()
-	return config, explain(err)
+	return config, c.explain(err)
 }
 
 // Namespace returns the one that the chosen context names, or else the default one.
@@ -46,7 +46,7 @@ func (c Choice) Namespace() (string, error) {
 		return "", err
 	}
 	namespace, _, err := chosen.Namespace()
-	return namespace, explain(err)
+	return namespace, c.explain(err)
 }
 
 func (c Choice) load() (clientcmd.ClientConfig, error) {
@@ -61,8 +61,10 @@ func (c Choice) load() (clientcmd.ClientConfig, error) {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides), nil
 }
 
-func explain(err error) error {
-	if clientcmd.IsEmptyConfig(err) {
+func (c Choice) explain(err error) error {
+	if clientcmd.IsEmptyConfig(err) && c.Kubeconfig != "" {
+		return fmt.Errorf("%s names no plane: pass the kubeconfig that 'monoplane up' prints, or choose one of its contexts with --context", c.Kubeconfig)
+	} else if clientcmd.IsEmptyConfig(err) {
 		return errors.New("no plane is running: start one with 'monoplane up', or pass --kubeconfig")
 	}
 	return err

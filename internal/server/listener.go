@@ -28,7 +28,7 @@ type listener struct {
 
 func listen(ctx context.Context, bind string, port int) (*listener, error) {
 	if net.ParseIP(bind) == nil && !hostName.MatchString(bind) {
-		return nil, fmt.Errorf("--bind %q is neither an IP address nor a host name", bind)
+		return nil, fmt.Errorf("--bind %q is neither an IP address nor a host name: pass one of this machine's, or 0.0.0.0 for all", bind)
 	}
 	address := net.JoinHostPort(bind, strconv.Itoa(port))
 	socket, err := (&net.ListenConfig{}).Listen(ctx, "tcp", address)

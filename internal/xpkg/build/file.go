@@ -44,7 +44,7 @@ func Load(path string) (v1.Image, error) {
 		_, err = image.Manifest()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is not an image as 'monoplane xpkg build' and 'docker save' write it: %w", path, err)
+		return nil, fmt.Errorf("%s is not an image as 'monoplane xpkg build' and 'docker save' write it (%w): pass a file that one of them wrote", path, err)
 	}
 	return image, nil
 }

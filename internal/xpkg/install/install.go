@@ -127,7 +127,7 @@ func (t *Target) WaitHealthy(ctx context.Context, limit time.Duration) error {
 		return false, nil
 	})
 	if err != nil {
-		return fmt.Errorf("%s did not become healthy in %s: %s", t, limit, why)
+		return fmt.Errorf("%s did not become healthy in %s: %s\nIt stays installed: see 'monoplane why %[1]s'", t, limit, why)
 	}
 	return nil
 }
