@@ -438,14 +438,14 @@ func TestBackupPage(t *testing.T) {
 	p.waitCondition(t, fixtureClaim, "Ready", "True")
 	env, page := isolatedEnv(p.home), postgresqlFile(t, "docs", "backup.md")
 	for _, block := range codeBlocks(t, "docs/backup.md") {
-		switch args, starts := strings.CutPrefix(block.text, "monoplane up "); {
+		switch {
 		case block.language != "sh":
-		case starts:
+		case strings.HasPrefix(block.text, "monoplane up "):
 			p.stop(t)
-			p.dataDir = filepath.Join(p.home, strings.TrimSpace(strings.TrimPrefix(args, "--data-dir ")))
+			p.dataDir = filepath.Join(p.home, block.argsOfUp(t)[1])
 			p.start(t)
 		default:
-			shell(t, env, "cd\n"+block.text)
+			shell(t, env, "cd\n"+block.script())
 		}
 	}
 	p.reconcileAll(t)

@@ -18,7 +18,7 @@ const awsExample = "examples/aws-postgresql"
 func TestAWSExample(t *testing.T) {
 	t.Parallel()
 	blocks := codeBlocks(t, awsExample+"/README.md")
-	p := newCloudPlane(t, []string{"aws"}, strings.Fields(strings.TrimPrefix(blocks[0].text, "$ monoplane up"))...)
+	p := newCloudPlane(t, []string{"aws"}, blocks[0].argsOfUp(t)...)
 	aws := clouds.StartAWS(t, p.proxy, program(t, "moto_server"))
 	inventory := func() []string {
 		var all string
@@ -38,14 +38,14 @@ func TestAWSExample(t *testing.T) {
 	noError(t, os.Mkdir(filepath.Join(p.home, ".aws"), 0o700))
 	noError(t, os.WriteFile(filepath.Join(p.home, ".aws", "credentials"), []byte(clouds.AWSCredentials), 0o600))
 	env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig)
-	shell(t, env, blocks[1].text)
+	shell(t, env, blocks[1].script())
 
 	claim := postgresqlFile(t, awsExample, "claim.yaml")
 	inDefault := parseObjects(t, claim)[0]
 	inNew := p.apply(t, "", strings.NewReplacer("my-db", "private", "db-conn", "private", "vpc: default", "vpc: new").Replace(claim))[0]
 	p.waitSettled(t, inDefault)
 	p.waitSettled(t, inNew)
-	wantText(t, shell(t, env, blocks[2].text), "condition met", "password:")
+	wantText(t, shell(t, env, blocks[2].script()), "condition met", "password:")
 	for _, secret := range []string{"db-conn", "private"} {
 		login := p.secretData(t, "team-a", secret)
 		host, password := string(login["endpoint"]), string(login["password"])
@@ -60,7 +60,7 @@ func TestAWSExample(t *testing.T) {
 	}
 	wantRequest(t, aws.Writes(), "CreateDBInstance ", "DBSubnetGroupName=private-", "VpcSecurityGroupId.1=sg-")
 
-	shell(t, env, strings.TrimSpace(blocks[3].text)+" --wait=false")
+	shell(t, env, strings.TrimSpace(blocks[3].script())+" --wait=false")
 	p.deleteSlowly(t, inNew)
 	p.waitGone(t, inDefault)
 	if left := inventory(); !slices.Equal(left, empty) {

@@ -32,7 +32,7 @@ func TestTheClusterDocsCanBeFollowed(t *testing.T) {
 
 	var script strings.Builder
 	for _, block := range codeBlocks(t, "docs/cluster.md") {
-		script.WriteString(strings.ReplaceAll(block.text, "registry.example.org", host))
+		script.WriteString(strings.ReplaceAll(block.script(), "registry.example.org", host))
 	}
 	command := exec.CommandContext(t.Context(), "bash", "-ec", script.String())
 	command.Dir = repository

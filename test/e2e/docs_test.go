@@ -9,23 +9,6 @@ import (
 	"testing"
 )
 
-// A codeBlock is a fenced block of a page of the docs.
-type codeBlock struct{ language, text string }
-
-func codeBlocks(t testing.TB, page string) []codeBlock {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(repository, page))
-	noError(t, err)
-	var blocks []codeBlock
-	for _, match := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		blocks = append(blocks, codeBlock{match[1], match[2]})
-	}
-	if len(blocks) == 0 {
-		t.Fatalf("%s has no examples", page)
-	}
-	return blocks
-}
-
 // shell runs a script in the checkout, with monoplane and the stock kubectl on the PATH.
 func shell(t testing.TB, env []string, script string) string {
 	t.Helper()
@@ -45,7 +28,7 @@ func (p *testPlane) follow(t testing.TB, page string) {
 		case "yaml":
 			p.apply(t, "", block.text)
 		case "sh":
-			shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), block.text)
+			shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), block.script())
 		}
 	}
 }

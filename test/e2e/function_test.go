@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -176,16 +175,15 @@ spec:
 // TestFunctionsPage follows docs/functions/README.md, on a plane whose writes can be counted.
 func TestFunctionsPage(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile(filepath.Join(repository, "docs", "functions", "README.md"))
-	noError(t, err)
 	p, running, folder := startPlane(t), newReporter(t), t.TempDir()
-	for _, block := range regexp.MustCompile("(?s)```(yaml|sh)\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		if block[1] == "yaml" {
-			p.apply(t, "", strings.ReplaceAll(block[2], "localhost:9443", running.address))
-			continue
+	for _, block := range codeBlocks(t, "docs/functions/README.md") {
+		switch block.language {
+		case "yaml":
+			p.apply(t, "", strings.ReplaceAll(block.text, "localhost:9443", running.address))
+		case "sh":
+			_, err := runProgram(append(isolatedEnv(p.home), "FOLDER="+folder), "cd \"$FOLDER\"\n"+block.script(), "sh", "-e")
+			noError(t, err)
 		}
-		_, err := runProgram(append(isolatedEnv(p.home), "FOLDER="+folder), "cd \"$FOLDER\"\n"+block[2], "sh", "-e")
-		noError(t, err)
 	}
 	running.start(t, filepath.Join(folder, "certs"))
 	installed := objectRef("pkg.crossplane.io/v1", "Function", "", "function-report")

@@ -65,7 +65,7 @@ func TestGitOpsPage(t *testing.T) {
 	noError(t, os.Symlink(filepath.Join(repository, "integrations"), filepath.Join(work, "integrations")))
 	for _, block := range codeBlocks(t, "docs/gitops.md") {
 		if block.language == "sh" {
-			shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), "cd "+work+"\n"+block.text)
+			shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), "cd "+work+"\n"+block.script())
 		}
 	}
 	secret := func(namespace string) map[string][]byte {

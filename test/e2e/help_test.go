@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,33 +10,71 @@ import (
 	"github.com/monoplane/monoplane/scripts/reference/helptree"
 )
 
-// TestHelp checks the examples in help, and the commands in the manual's prose, against the commands and flags that there are.
-// It runs none of them: most need files or objects of the reader's.
-func TestHelp(t *testing.T) {
+// linesNotRun has the commands in help or in prose that are complete and still are not run here, and why.
+var linesNotRun = map[string]string{
+	"monoplane controller --namespace monoplane-system --bind 0.0.0.0 --log-format json": "it needs a Pod, and the tests of the chart run it in one",
+	"kubectl get all":                                                  "it is in Kubernetes' own description of a field, and means Pods and the like",
+	"source <(monoplane completion zsh)":                               "it needs zsh",
+	"monoplane completion fish | source":                               "it needs fish",
+	"monoplane completion powershell | Out-String | Invoke-Expression": "it needs PowerShell",
+	"monoplane up -f":                                                  "the flag is named, and has no value",
+}
+
+// beforeExamples has, by command, what the reader does first, where the usual folder does not suit its examples.
+var beforeExamples = map[string]string{
+	"monoplane xpkg":         "mkdir empty && cd empty",
+	"monoplane xpkg init":    "rm -r platform",
+	"monoplane xpkg install": "kubectl delete configuration acme-platform",
+}
+
+func TestExamplesInHelpAndCommandsInProseRun(t *testing.T) {
 	t.Parallel()
 	commands, err := helptree.Read(t.Context(), binary)
 	noError(t, err)
 	if !slices.ContainsFunc(commands, func(c helptree.Command) bool { return c.String() == "monoplane xpkg build" }) {
 		t.Fatalf("help lists only %v", commands)
 	}
+	world := newExampleWorld(t)
 	for _, command := range commands {
-		if !strings.Contains(strings.Join(command.Examples(), "\n"), command.String()) {
-			t.Errorf("the help of %s has no example of it", command)
-		}
-		for _, example := range command.Examples() {
-			checkCommandLine(t, commands, "the help of "+command.String(), invocation.FindString(example))
-		}
+		t.Run(command.String(), func(t *testing.T) {
+			if !strings.Contains(strings.Join(command.Examples(), "\n"), command.String()) {
+				t.Error("its help has no example of it")
+			}
+			world.runAll(t, beforeExamples[command.String()], command.Examples())
+		})
 	}
-	for page, text := range manualPages(t) {
-		for _, span := range regexp.MustCompile("`(monoplane [^`\n]+)`").FindAllStringSubmatch(text, -1) {
-			checkCommandLine(t, commands, page, invocation.FindString(span[1]))
+	pages := manualPages(t)
+	for _, page := range slices.Sorted(maps.Keys(pages)) {
+		if lines := commandsInProse(t, commands, pages[page]); len(lines) > 0 {
+			t.Run(page, func(t *testing.T) { world.runAll(t, "", lines) })
 		}
 	}
 }
 
-var invocation = regexp.MustCompile(`monoplane [^|<>)]*`)
+var (
+	commandSpan = regexp.MustCompile("`((?:monoplane|kubectl) [^`]+)`")
+	placeholder = regexp.MustCompile(`[ \[][A-Z]{2,}\b|<\w+>`)
+	// A verb of kubectl's with flags and nothing to act on.
+	kubectlVerb = regexp.MustCompile(`^(monoplane )?kubectl (apply|delete|describe|explain|get)( --\S+| -o \w+)*$`)
+)
 
-func checkCommandLine(t *testing.T, commands []helptree.Command, where, line string) {
+// commandsInProse returns those that are complete. One that has a PLACEHOLDER, or only names a command, must have real flags.
+func commandsInProse(t *testing.T, commands []helptree.Command, page string) (complete []string) {
+	t.Helper()
+	for _, span := range commandSpan.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		line := strings.Join(strings.Fields(span[1]), " ")
+		switch named := slices.ContainsFunc(commands, func(c helptree.Command) bool { return c.String() == line }); {
+		case named || kubectlVerb.MatchString(line) || slices.Contains(complete, line):
+		case !placeholder.MatchString(line):
+			complete = append(complete, line)
+		case strings.HasPrefix(line, "monoplane "):
+			checkFlags(t, commands, line)
+		}
+	}
+	return complete
+}
+
+func checkFlags(t *testing.T, commands []helptree.Command, line string) {
 	t.Helper()
 	var meant helptree.Command
 	for _, command := range commands {
@@ -43,15 +82,17 @@ func checkCommandLine(t *testing.T, commands []helptree.Command, where, line str
 			meant = command
 		}
 	}
-	words := strings.Fields(line)
-	if len(meant.Path) == 0 && (len(words) < 2 || !strings.HasPrefix(words[1], "-")) {
-		t.Errorf("%s: %q is not a command", where, line)
-		return
+	if len(meant.Path) == 0 {
+		t.Errorf("%q is not a command", line)
 	}
-	for _, word := range words {
+	for word := range strings.FieldsSeq(line) {
 		flag, _, _ := strings.Cut(word, "=")
-		if len(flag) > 1 && flag[0] == '-' && meant.String() != "monoplane kubectl" && !regexp.MustCompile(`(?m)^ +(-\w, )?`+regexp.QuoteMeta(flag)+`[ ,]`).MatchString(meant.Help) {
-			t.Errorf("%s: %s has no flag %s", where, meant, flag)
+		if len(flag) > 1 && flag[0] == '-' && meant.String() != "monoplane kubectl" && !hasFlag(meant, flag) {
+			t.Errorf("%q: %s has no flag %s", line, meant, flag)
 		}
 	}
+}
+
+func hasFlag(command helptree.Command, flag string) bool {
+	return regexp.MustCompile(`(?m)^ +(-\w, )?` + regexp.QuoteMeta(flag) + `[ ,]`).MatchString(command.Help)
 }

@@ -67,7 +67,7 @@ func TestImportFromPostgreSQL(t *testing.T) {
 		before := server.SQL(t, rows)
 		for _, block := range codeBlocks(t, "docs/import.md") {
 			if block.language == "sh" {
-				shell(t, env, start+block.text)
+				shell(t, env, start+block.script())
 			}
 		}
 		manifests, err := os.ReadFile(filepath.Join(dir, "resources.yaml"))

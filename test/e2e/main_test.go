@@ -43,6 +43,10 @@ func TestMain(m *testing.M) {
 	for len(afterAll) > 0 {
 		(<-afterAll)()
 	}
+	if err := checkEveryBlockRan(); err != nil && status == 0 {
+		fmt.Println(err)
+		status = 1
+	}
 	if err := os.RemoveAll(scratch); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -19,27 +18,26 @@ const retryingKubectl = `kubectl() {
 func TestManagedDocs(t *testing.T) {
 	t.Parallel()
 	p := sharedPlane(t)
-	blocks := regexp.MustCompile("(?s)```(yaml|sh)\n(.*?)```")
 	for page, file := range map[string]string{
 		"managed-resources.md": "reports/report",
 		"safety.md":            "notes-2.txt",
 		"providers/local.md":   "www/site/index.html",
 	} {
-		text, err := os.ReadFile(filepath.Join(repository, "docs", page))
-		noError(t, err)
 		ns := p.namespace(t)
-		for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
-			if block[1] == "sh" {
-				shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), fmt.Sprintf(retryingKubectl, ns, t.TempDir())+block[2])
+		for _, block := range codeBlocks(t, "docs/"+page) {
+			if block.language == "sh" {
+				shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), fmt.Sprintf(retryingKubectl, ns, t.TempDir())+block.script())
+			}
+			if block.language != "yaml" {
 				continue
 			}
-			for _, object := range p.apply(t, ns, block[2]) {
+			for _, object := range p.apply(t, ns, block.text) {
 				if kind := object.GetKind(); kind == "File" || kind == "Directory" {
 					p.waitCondition(t, object, "Ready", "True")
 				}
 			}
 		}
-		_, err = os.Stat(filepath.Join(p.localRoot(), ns, file))
+		_, err := os.Stat(filepath.Join(p.localRoot(), ns, file))
 		noError(t, err)
 	}
 }

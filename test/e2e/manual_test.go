@@ -1,16 +1,9 @@
 package e2e
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -23,92 +16,6 @@ func TestTheTutorial(t *testing.T) {
 func TestThePageOnEnvironmentConfigs(t *testing.T) {
 	t.Parallel()
 	sharedPlane(t).follow(t, "docs/environment-configs.md")
-}
-
-// manualPages returns the text of the pages that users read, by their paths from the checkout.
-func manualPages(t testing.TB) map[string]string {
-	t.Helper()
-	pages := map[string]string{}
-	noError(t, fs.WalkDir(os.DirFS(repository), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{".git", ".tools", "dist", "internal", "testdata"}, entry.Name()) {
-			return fs.SkipDir
-		} else if err == nil && path.Ext(name) == ".md" {
-			pages[name] = postgresqlFile(t, name)
-		}
-		return err
-	}))
-	return pages
-}
-
-// runners are the functions with which tests run a page's commands.
-var runners = []string{"follow", "shell", "runProgram", "CommandContext"}
-
-// TestEveryPageWithCommandsIsFollowed wants, for each such page, a function in the tests that both names it and calls a runner.
-func TestEveryPageWithCommandsIsFollowed(t *testing.T) {
-	t.Parallel()
-	pages, followed := manualPages(t), map[string]bool{}
-	for _, words := range wordsOfRunners(t) {
-		// Of pages with the same name, such as README.md, it means the one whose folders it names too.
-		meant := map[string]string{}
-		for page := range pages {
-			named := !slices.ContainsFunc(strings.Split(page, "/"), func(part string) bool { return !words[part] })
-			if named && len(page) > len(meant[path.Base(page)]) {
-				meant[path.Base(page)] = page
-			}
-		}
-		for _, page := range meant {
-			followed[page] = true
-		}
-	}
-	hasCommands := regexp.MustCompile("(?m)^ *```(sh|bash|zsh|shell|console)$")
-	for page, text := range pages {
-		if hasCommands.MatchString(text) && !followed[page] {
-			t.Errorf("%s has commands, and no test both names it and calls one of %q", page, runners)
-		}
-	}
-}
-
-// wordsOfRunners returns, for each function that calls a runner, the parts of the paths in its strings and constants.
-func wordsOfRunners(t testing.TB) []map[string]bool {
-	t.Helper()
-	files, err := filepath.Glob(filepath.Join(repository, "test", "*", "*_test.go"))
-	noError(t, err)
-	var functions []*ast.FuncDecl
-	constants := map[string]ast.Expr{}
-	for _, file := range files {
-		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
-		noError(t, err)
-		for node := range ast.Preorder(parsed) {
-			if function, is := node.(*ast.FuncDecl); is {
-				functions = append(functions, function)
-			} else if group, is := node.(*ast.GenDecl); is && group.Tok == token.CONST && slices.Contains(parsed.Decls, ast.Decl(group)) {
-				for _, spec := range group.Specs {
-					if constant := spec.(*ast.ValueSpec); len(constant.Values) > 0 {
-						constants[constant.Names[0].Name] = constant.Values[0]
-					}
-				}
-			}
-		}
-	}
-	var all []map[string]bool
-	for _, function := range functions {
-		words, runs := map[string]bool{}, false
-		for node := range ast.Preorder(function) {
-			if name, is := node.(*ast.Ident); is {
-				runs, node = runs || slices.Contains(runners, name.Name), constants[name.Name]
-			}
-			if literal, is := node.(*ast.BasicLit); is {
-				text, _ := strconv.Unquote(literal.Value) // A number gives no words.
-				for part := range strings.SplitSeq(text, "/") {
-					words[part] = true
-				}
-			}
-		}
-		if runs {
-			all = append(all, words)
-		}
-	}
-	return all
 }
 
 var pageLink = regexp.MustCompile(`\]\(([^):#]+\.md)[#)]`)

@@ -60,7 +60,7 @@ func TestMonitoringPage(t *testing.T) {
 	}
 	p := startPlane(t, "-f", "examples/quickstart")
 	shell(t, isolatedEnv(p.home), fmt.Sprintf("cd %q\nPATH=%q:$PATH\n%s\npromtool test rules alerts.test.yaml",
-		work, filepath.Dir(promtool), codeBlocks(t, "docs/monitoring.md")[0].text))
+		work, filepath.Dir(promtool), codeBlocks(t, "docs/monitoring.md")[0].script()))
 	config := strings.NewReplacer("127.0.0.1:7443", strings.TrimPrefix(p.config.Host, "https://"), "30s", "2s").Replace(read(work, "prometheus.yaml"))
 	noError(t, os.WriteFile(filepath.Join(work, "prometheus.yaml"), []byte(config), 0o600))
 	query := startPrometheus(t, work)

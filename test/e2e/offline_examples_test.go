@@ -187,22 +187,20 @@ func withoutIdentity(object map[string]any) map[string]any {
 
 func TestThePageOnTestingCompositions(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "testing-compositions.md"))
-	noError(t, err)
-	commands := regexp.MustCompile(`(?m)^\$ (.*)$`).FindAllSubmatch(page, -1)
-	cases := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1)
+	const page = "docs/testing-compositions.md"
+	commands, cases := shellBlocks(t, page), manifestsOn(t, page)
 	if len(commands) == 0 || len(cases) == 0 {
 		t.Fatal("the page has no commands or no test case")
 	}
 	directory := t.TempDir()
 	for _, command := range commands {
-		_, err := runProgram(isolatedEnv(directory), "", "sh", "-c", `cd "$0" && `+string(command[1]), repository)
+		_, err := runProgram(isolatedEnv(directory), "", "sh", "-ec", "cd \"$0\"\n"+command.script(), repository)
 		noError(t, err)
 	}
 	noError(t, os.CopyFS(directory, os.DirFS(filepath.Join(repository, "examples", "quickstart"))))
 	for _, written := range cases {
 		file := filepath.Join(directory, "page.test.yaml")
-		noError(t, os.WriteFile(file, written[1], 0o600))
+		noError(t, os.WriteFile(file, []byte(written), 0o600))
 		wantText(t, offline(t, "", "test", file), "1 passed")
 	}
 }

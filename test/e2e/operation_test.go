@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -227,11 +225,9 @@ func TestOperationsOnAChange(t *testing.T) {
 // TestOperationsPage follows docs/operations.md, and then restarts the plane both ways.
 func TestOperationsPage(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "operations.md"))
-	noError(t, err)
 	p := startPlane(t)
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		_, err := runProgram(append(isolatedEnv(p.home), "REPOSITORY="+repository), "cd \"$REPOSITORY\"\n"+block[1], "sh", "-e")
+	for _, block := range shellBlocks(t, "docs/operations.md") {
+		_, err := runProgram(append(isolatedEnv(p.home), "REPOSITORY="+repository), "cd \"$REPOSITORY\"\n"+block.script(), "sh", "-e")
 		noError(t, err)
 	}
 	nightly := objectRef(operationsVersion, "CronOperation", "", "rotate-token")

@@ -20,11 +20,11 @@ func TestPackageOfThePostgreSQLExample(t *testing.T) {
 	var scripts []string
 	var manifests []string
 	for _, block := range codeBlocks(t, filepath.Join("docs", "packages.md")) {
-		text := strings.ReplaceAll(block.text, "registry.example.com", r.Host)
+		block.text = strings.ReplaceAll(block.text, "registry.example.com", r.Host)
 		if block.language == "sh" {
-			scripts = append(scripts, "cd '"+folder+"'\n"+text)
+			scripts = append(scripts, "cd '"+folder+"'\n"+block.script())
 		} else {
-			manifests = append(manifests, text)
+			manifests = append(manifests, block.text)
 		}
 	}
 	const publish, inspect, upgrade, rollBack, remove = 0, 1, 2, 3, 4

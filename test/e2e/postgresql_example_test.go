@@ -47,13 +47,15 @@ func waitPostgreSQLGone(t *testing.T, p *testPlane, server *postgres.Server) {
 func TestPostgreSQLExampleReadme(t *testing.T) {
 	t.Parallel()
 	server := postgres.Start(t)
-	readme := postgresqlFile(t, postgresqlExample, "README.md")
-	wantText(t, readme, "$ monoplane up -f "+postgresqlExample+"\n")
-	p := startPlane(t, "-f", postgresqlExample)
-	p.waitFor(t, parseObjects(t, postgresqlFile(t, postgresqlExample, "claim.yaml"))[0], nil)
+	blocks := shellBlocks(t, postgresqlExample+"/README.md")
+	p := startPlane(t, blocks[0].argsOfUp(t)...)
+	script := "cd; PATH=$PSQL_DIR:$PATH\n"
+	for _, block := range blocks[1:] {
+		script += block.script()
+	}
 	env := append(isolatedEnv(p.home), "PSQL_DIR="+server.Programs(), "PGHOST="+postgres.Host, "PGPORT="+strconv.Itoa(server.Port),
 		"PGUSER="+server.Admin.User, "PGPASSWORD="+server.Admin.Password)
-	output, err := runProgram(env, "", "/bin/sh", "-ec", "cd; PATH=$PSQL_DIR:$PATH\n"+postgresqlBlocks(readme, "sh"))
+	output, err := runProgram(env, "", "/bin/sh", "-ec", script)
 	noError(t, err)
 	wantText(t, output, "condition met", " my-db-", "(1 row)", "deleted")
 	waitPostgreSQLGone(t, p, server)

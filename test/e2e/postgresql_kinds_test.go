@@ -17,7 +17,7 @@ func TestPostgreSQLNamespacedKinds(t *testing.T) {
 	p, server := sharedPlane(t), postgres.Start(t)
 	ns := p.namespace(t)
 	p.apply(t, ns, postgresqlSecret("server", server, postgresqlLimitedAdmin(t, server)))
-	resources := p.apply(t, ns, postgresqlBlocks(postgresqlFile(t, "docs/providers/sql.md"), "yaml"))[1:]
+	resources := p.apply(t, ns, strings.Join(manifestsOn(t, "docs/providers/sql.md"), ""))[1:]
 	for _, resource := range resources {
 		p.waitCondition(t, resource, "Ready", "True")
 		p.patch(t, resource, postgresqlPollOften)

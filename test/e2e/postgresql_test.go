@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -26,14 +25,6 @@ func postgresqlFile(t testing.TB, path ...string) string {
 	text, err := os.ReadFile(filepath.Join(repository, filepath.Join(path...)))
 	noError(t, err)
 	return string(text)
-}
-
-// postgresqlBlocks joins a page's code blocks in one language.
-func postgresqlBlocks(page, language string) (code string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		code += match[1]
-	}
-	return code
 }
 
 // postgresqlSecret is the manifest of a Secret for a ProviderConfig.

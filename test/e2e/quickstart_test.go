@@ -37,8 +37,7 @@ func TestTheREADME(t *testing.T) {
 	t.Parallel()
 	reader := freshMachine(t)
 	reader.follow(t, blocksUnder(t, installPage, "From source"))
-	// That one is what runs this test.
-	blocks := slices.DeleteFunc(codeBlocks(t, "README.md"), func(block codeBlock) bool { return block.text == "make test\n" })
+	blocks := slices.DeleteFunc(codeBlocks(t, "README.md"), func(block codeBlock) bool { return blocksNotRun[block.text] != "" })
 	cleanUp := len(blocks) - 1
 	reader.follow(t, blocks[:cleanUp])
 	waitForDashboard(t, reader.servers.String).sent(t, "resources", `"name":"hello"`)

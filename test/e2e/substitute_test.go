@@ -100,7 +100,7 @@ func TestKindsChangeHandsAndResourcesMove(t *testing.T) {
 	p.removeAll(t, unborn)
 	p.patch(t, late, `{spec: {forProvider: {connectionLimit: 7}}}`)
 	statements := strings.Count(server.Log(), " ROLE ")
-	shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), codeBlocks(t, "docs/from-crossplane.md")[0].text)
+	shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), codeBlocks(t, "docs/from-crossplane.md")[0].script())
 	p.waitField(t, provider, "provider-sql", "status", "builtIn")
 	p.waitCondition(t, provider, "Healthy", "True")
 	if after := p.waitPackaged(t, roles, false); after.GetUID() != before.GetUID() || len(p.providerRevisions(t, provider.GetName())) > 0 {

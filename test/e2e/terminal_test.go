@@ -51,6 +51,14 @@ func (r *terminal) run(t testing.TB, script string) string {
 	return string(output)
 }
 
+// try returns what a script prints, and how it fails. It changes neither the folder nor the variables.
+func (r *terminal) try(t testing.TB, script string) (string, error) {
+	ctx, cancel := context.WithTimeout(t.Context(), cloudPatience)
+	defer cancel()
+	output, err := r.command(ctx, script).CombinedOutput()
+	return string(output), err
+}
+
 // serve leaves a command running, as in another window, and returns once it has printed the text.
 func (r *terminal) serve(t testing.TB, line, ready string) {
 	t.Helper()
@@ -80,12 +88,13 @@ func (r *terminal) follow(t testing.TB, blocks []codeBlock) {
 			wantText(t, last, strings.TrimSpace(block.text))
 		case block.language != "sh":
 		case plane != "":
-			r.run(t, strings.Replace(block.text, plane, "", 1))
+			r.run(t, strings.Replace(block.script(), plane, "", 1))
 			r.serve(t, plane+" --port 0", "Monoplane is ready")
 		case dashboard != "":
+			r.run(t, strings.Replace(block.script(), dashboard, "", 1))
 			r.serve(t, dashboard, "Dashboard: http://127.0.0.1:")
 		default:
-			last = r.run(t, readersPause.ReplaceAllLiteralString(block.text, untilNoDrift))
+			last = r.run(t, readersPause.ReplaceAllLiteralString(block.script(), untilNoDrift))
 		}
 	}
 }

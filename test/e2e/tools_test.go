@@ -36,7 +36,7 @@ func (p toolsPage) section(t *testing.T, tool, text string) string {
 	}
 	for _, block := range p.blocks {
 		if strings.Contains(block.text, text) {
-			return p.run(t, block.text)
+			return p.run(t, block.script())
 		}
 	}
 	t.Fatalf("the page does not have %q", text)
@@ -57,7 +57,7 @@ func quickstartWebsite(name string) *unstructured.Unstructured {
 func TestToolsPage(t *testing.T) {
 	t.Parallel()
 	p := toolsPage{blocks: codeBlocks(t, "docs/tools.md"), work: t.TempDir()}
-	p.testPlane = startPlane(t, strings.Fields(p.blocks[0].text)[2:]...)
+	p.testPlane = startPlane(t, p.blocks[0].argsOfUp(t)...)
 	env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "TF_CLI_CONFIG_FILE="+filepath.Join(p.work, "tofurc"))
 	p.run = func(t *testing.T, script string) string {
 		t.Helper()

@@ -86,14 +86,14 @@ func TestUpSignsInByOIDCAndKeepsAnAuditLog(t *testing.T) {
 	idp, work := newIssuer(t), t.TempDir()
 	logPath := filepath.Join(work, "audit.log")
 	blocks := codeBlocks(t, "docs/sign-in.md")
-	command := strings.NewReplacer("https://login.example.org", idp.URL, "audit.log", logPath, "\\\n", "").Replace(blocks[0].text)
-	p := startPlane(t, append(strings.Fields(command)[2:], "--oidc-ca-file", idp.caFile)...)
+	blocks[0].text = strings.NewReplacer("https://login.example.org", idp.URL, "audit.log", logPath).Replace(blocks[0].text)
+	p := startPlane(t, append(blocks[0].argsOfUp(t), "--oidc-ca-file", idp.caFile)...)
 	p.waitCondition(t, objectRef("quickstart.example.org/v1alpha1", "Website", "default", "hello"), "Ready", "True")
 
 	var output string
 	for _, block := range blocks[1:] {
 		if block.language == "sh" {
-			output += shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "ID_TOKEN="+idp.token(t, nil)), "cd "+work+"\n"+block.text)
+			output += shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "ID_TOKEN="+idp.token(t, nil)), "cd "+work+"\n"+block.script())
 		}
 	}
 	wantText(t, output, "oidc:alice@example.org", "oidc:team-a", `"name":"hello"`)

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,17 +9,10 @@ import (
 // TestUpPage runs the shell commands in docs/running.md, the first of which starts the plane.
 func TestUpPage(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile(filepath.Join(repository, "docs", "running.md"))
-	noError(t, err)
-	page := string(text)
-	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1)
-	args, ok := strings.CutPrefix(blocks[0][1], "monoplane up")
-	if !ok {
-		t.Fatalf("the page starts with %s", blocks[0][1])
-	}
-	p := startPlane(t, strings.Fields(args)...)
+	page, blocks := postgresqlFile(t, "docs/running.md"), shellBlocks(t, "docs/running.md")
+	p := startPlane(t, blocks[0].argsOfUp(t)...)
 	for _, block := range blocks[1:] {
-		_, err := runProgram(isolatedEnv(p.home), "cd\n"+block[1], "sh", "-e")
+		_, err := runProgram(isolatedEnv(p.home), "cd\n"+block.script(), "sh", "-e")
 		noError(t, err)
 	}
 

@@ -271,7 +271,7 @@ func TestTroubleshootingCanBeFollowed(t *testing.T) {
 		case "yaml":
 			p.apply(t, "", block.text)
 		case "sh":
-			printed = shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), block.text)
+			printed = shell(t, append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig), block.script())
 		case "text":
 			wantText(t, printed, block.text)
 		}

@@ -43,6 +43,6 @@ func TestThePageOnXpkgCanBeFollowed(t *testing.T) {
 	}
 	for _, block := range codeBlocks(t, "docs/xpkg.md") {
 		env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig, "DIR="+dir)
-		shell(t, env, "cd \"$DIR\"\n"+strings.ReplaceAll(block.text, "registry.example.com", r.Host))
+		shell(t, env, "cd \"$DIR\"\n"+strings.ReplaceAll(block.script(), "registry.example.com", r.Host))
 	}
 }
