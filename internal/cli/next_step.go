@@ -88,11 +88,11 @@ func stepForFile(err error) string {
 	switch errno, fromSystem := errors.AsType[syscall.Errno](err); {
 	case fromSystem && !strings.Contains(err.Error()+"\n", errno.Error()+"\n"):
 		return "" // The line goes on with advice of its own.
-	case errors.Is(err, fs.ErrNotExist), errno == syscall.ENOTDIR, errno == syscall.EISDIR:
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.EISDIR):
 		return "Check the path. A relative one starts from the current directory."
-	case errors.Is(err, fs.ErrPermission), errno == syscall.EROFS:
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return "Choose a path that you may use, or change its permissions."
-	case errno == syscall.ENOSPC:
+	case errors.Is(err, syscall.ENOSPC):
 		return "Make room on that disk, or choose a path on another."
 	case errors.Is(err, manifest.ErrEmpty):
 		return "Name a file, or a directory with .yaml, .yml or .json files, whose objects have an apiVersion and a kind."
