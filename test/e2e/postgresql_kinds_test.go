@@ -29,7 +29,8 @@ func TestPostgreSQLNamespacedKinds(t *testing.T) {
 	}
 	noError(t, works())
 	// Another test takes MySQL's kinds away for a while. Kubectl fails for those, and still prints the rest.
-	table, err := p.tryKubectl(t, "", "get", "sql", "-n", ns)
+	// Its cache of kinds may be from before the plane had any, and an unknown category does not renew it.
+	table, err := p.tryKubectl(t, "", "get", "sql", "-n", ns, "--cache-dir", t.TempDir())
 	if missing := holdsAll(table, []string{"providerconfig.", "defaultprivileges.", "reports-see-orders", "LOGIN"}); missing != nil {
 		t.Fatal(missing, err)
 	}
