@@ -49,7 +49,7 @@ func TestManagedKindsInKubectl(t *testing.T) {
 	file := p.readyLocal(t, ns, "File", "shown", "path: a/shown.txt")
 	for _, category := range []string{"managed", "crossplane", "local"} {
 		// Other tests' kinds of the category come and go. Kubectl fails for those, and still prints the rest.
-		text, err := p.tryKubectl(t, "", "get", category, "-n", ns)
+		text, err := p.tryKubectl(t, "", "get", category, "-n", ns, "--cache-dir", t.TempDir())
 		if missing := holdsAll(text, []string{"SYNCED", "READY", "EXTERNAL-NAME", "PATH", ns + "/a/shown.txt"}); missing != nil {
 			t.Fatal(missing, err)
 		}
