@@ -112,6 +112,11 @@ func OfComposite(xrd string, composites, claims []schema.GroupResource) []*rbacv
 	}
 }
 
+// OfLeaving returns the role for the kinds of all XRDs that are being deleted.
+func OfLeaving(resources []schema.GroupResource) *rbacv1.ClusterRole {
+	return role("monoplane:leaving:aggregate-to-crossplane", slices.Concat(objectRules(resources, everything), finalizerRules(resources)), "crossplane")
+}
+
 func revisionPrefix(revision string) string { return "crossplane:provider:" + revision + ":" }
 
 // OfRevision returns the roles of a ProviderRevision, for its own kinds and those of its family.

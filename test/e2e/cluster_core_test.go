@@ -40,7 +40,7 @@ func TestCoreInACluster(t *testing.T) {
 		TestAComposedUsageOrdersDeletion, TestAUsageThatIsNoLongerComposedGoes, TestXRDDeletionNeedsConsentAndGoesInOrder,
 		TestXRDDeletionWaitsForAnXRThatIsPartOfSomethingElse, TestXRDMakesADeletedCRDAgain, TestXRDAdoptsItsCRDsAfterARestore,
 		TestXRDEditsTakeEffectAtOnce, TestXRDDropsStoredFieldsOnlyWithConsent, TestXRDMovesToAnotherVersion, TestXRDScopes,
-		TestXRDMistakesAreRefused, TestXRDWithALongName, TestXRDLeavesAnotherCRDAlone,
+		TestXRDMistakesAreRefused, TestXRDWithALongName, TestXRDLeavesAnotherCRDAlone, TestXRDForegroundDeletionOutlastsItsRoles,
 	} {
 		t.Run(path.Ext(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name())[1:], test)
 	}

@@ -65,6 +65,22 @@ func TestXRDForegroundDeletionOutlastsARestart(t *testing.T) {
 	s.wantCount(t, 0, "v1", "ConfigMap", s.ns, "crossplane.io/composite")
 }
 
+// Argo CD deletes in the foreground, in which the garbage collector takes the XRD's roles at once.
+func TestXRDForegroundDeletionOutlastsItsRoles(t *testing.T) {
+	t.Parallel()
+	s := offerShelves(t, sharedPlane(t))
+	_, xr := s.readyClaim(t, "hall", "compositeDeletePolicy: Foreground")
+	s.waitCondition(t, s.patch(t, xr, "metadata: {annotations: {crossplane.io/paused: 'true'}}"), "Synced", "False")
+	role := s.waitFor(t, objectRef("rbac.authorization.k8s.io/v1", "ClusterRole", "", "crossplane:composite:"+s.xrd().GetName()+":aggregate-to-crossplane"), nil)
+	s.patch(t, s.xrd(), allowDeletion)
+	noError(t, s.tryDelete(t, s.xrd(), metav1.DeletePropagationForeground))
+	s.waitGone(t, role)
+
+	s.patch(t, xr, "metadata: {annotations: {crossplane.io/paused: null}}")
+	s.waitGone(t, s.xrd())
+	s.wantCount(t, 0, "v1", "ConfigMap", s.ns, "crossplane.io/composite")
+}
+
 func TestXRDDeletionWaitsForAnXRThatIsPartOfSomethingElse(t *testing.T) {
 	t.Parallel()
 	s := offerShelves(t, sharedPlane(t))

@@ -34,6 +34,11 @@ func finalize(ctx context.Context, pass *loop.Pass) (done bool, err error) {
 	if err != nil || slices.Contains(w.object.Finalizers, metav1.FinalizerOrphanDependents) {
 		return err == nil, err
 	}
+	defer func() {
+		if err != nil && !loop.IsStale(err) {
+			w.setWaiting("Deletion is held up: " + err.Error())
+		}
+	}()
 	// Foreground deletion would have the garbage collector keep trying the reverse order.
 	w.Object.SetFinalizers(slices.DeleteFunc(w.Object.GetFinalizers(), func(name string) bool { return name == metav1.FinalizerDeleteDependents }))
 	if err := w.Save(ctx); err != nil {

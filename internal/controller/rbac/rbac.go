@@ -38,7 +38,7 @@ func Start(ctx context.Context, client *kube.Client, log *slog.Logger, namespace
 	definitions := loop.Start(ctx, client, log, loop.Spec{Name: "rbac/definition", Kind: v1.CompositeResourceDefinitionGroupVersionKind, Reconcile: keepComposite})
 	revisions := loop.Start(ctx, client, log, loop.Spec{Name: "rbac/provider", Kind: pkg.ProviderRevisionGroupVersionKind, Reconcile: providers{namespace}.keep})
 	var running sync.WaitGroup
-	for _, keep := range []func(context.Context, *kube.Client) error{keepSubstitutes, keepAggregates} {
+	for _, keep := range []func(context.Context, *kube.Client) error{keepSubstitutes, keepLeaving, keepAggregates} {
 		running.Go(func() {
 			client.Follow(ctx, retryPause, func(client *kube.Client) error {
 				err := keep(ctx, client)
@@ -87,13 +87,40 @@ func keepSubstitutes(ctx context.Context, client *kube.Client) error {
 	if err != nil {
 		return err
 	}
-	var resources []schema.GroupResource
+	return keepRoles(ctx, client, nil, rbac.OfSubstitutes(definedBy(crds)))
+}
+
+func definedBy(crds []*unstructured.Unstructured) (resources []schema.GroupResource) {
 	for _, crd := range crds {
 		if resource, err := rbac.Parse(crd.GetName()); err == nil {
 			resources = append(resources, resource)
 		}
 	}
-	return keepRoles(ctx, client, nil, rbac.OfSubstitutes(resources))
+	return resources
+}
+
+var leaving = &kube.Index{Values: func(definition *unstructured.Unstructured) []string {
+	if definition.GetDeletionTimestamp() != nil {
+		return []string{"true"}
+	}
+	return nil
+}}
+
+// keepLeaving lets the plane finish the instances of a deleted XRD, whose own roles a deletion in the foreground takes first.
+func keepLeaving(ctx context.Context, client *kube.Client) error {
+	definitions, err := client.ListByIndex(ctx, v1.CompositeResourceDefinitionGroupVersionKind, leaving, "true")
+	if err != nil {
+		return err
+	}
+	var resources []schema.GroupResource
+	for _, definition := range definitions {
+		crds, err := client.ListByIndex(ctx, kube.CRDKind, kube.ByController, string(definition.GetUID()))
+		if err != nil {
+			return err
+		}
+		resources = append(resources, definedBy(crds)...)
+	}
+	return keep(ctx, client, nil, rbac.OfLeaving(resources), "rules")
 }
 
 // keepComposite grants nothing over a kind until its CRD is this XRD's: anybody's CRD could be named in one.
