@@ -20,6 +20,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // What moto takes any credentials to mean, and the region of [AWS.Call].
@@ -93,7 +95,7 @@ func startMoto(t testing.TB, proxy *Proxy, program string) (address *url.URL, pi
 	ctx, stop := context.WithCancel(context.Background())
 	moto := exec.CommandContext(ctx, filepath.Join(filepath.Dir(program), "python3"), "-I", "-c", launcher)
 	moto.Env = append(proxy.Env(), "HOME="+t.TempDir(), "MOTO_EC2_LOAD_DEFAULT_AMIS=false")
-	endWithTests(moto)
+	tether.ToTests(moto)
 	output, err := moto.StderrPipe()
 	if err == nil {
 		err = moto.Start()

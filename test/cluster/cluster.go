@@ -33,6 +33,7 @@ import (
 	"github.com/monoplane/monoplane/internal/pki"
 	"github.com/monoplane/monoplane/internal/server/etcd"
 	"github.com/monoplane/monoplane/test/ports"
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 const (
@@ -203,7 +204,7 @@ func (c *Cluster) run(program string, args ...string) (exited <-chan struct{}, e
 	defer log.Close()
 	process := exec.CommandContext(context.Background(), program, args...)
 	process.Env, process.Stdout, process.Stderr = []string{"GOGC=200"}, log, log
-	endWithTests(process)
+	tether.ToTests(process)
 	if err := process.Start(); err != nil {
 		return nil, err
 	}

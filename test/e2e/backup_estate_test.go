@@ -72,7 +72,7 @@ func startEstate(t *testing.T) (*estate, *testPlane) {
 	p := startPostgreSQLExample(t, e.server, e.server.Admin, e.random...)
 	random := plugins.Find(t, "random")
 	p.apply(t, "", terraformProviderManifest("random", random.Source, random.Version))
-	p.apply(t, "team-a", postgresqlFile(t, postgresqlExample, "claim.yaml")+"\n---\n"+randomPet("rex")+"\n---"+vaults)
+	p.apply(t, "team-a", repositoryFile(t, postgresqlExample, "claim.yaml")+"\n---\n"+randomPet("rex")+"\n---"+vaults)
 	for _, object := range []*unstructured.Unstructured{estateClaim, estateVault, estatePet} {
 		p.waitCondition(t, object, "Ready", "True")
 	}

@@ -436,7 +436,7 @@ func TestBackupPage(t *testing.T) {
 	t.Parallel()
 	p := startPlane(t, "-f", "examples/quickstart")
 	p.waitCondition(t, fixtureClaim, "Ready", "True")
-	env, page := isolatedEnv(p.home), postgresqlFile(t, "docs", "backup.md")
+	env, page := isolatedEnv(p.home), repositoryFile(t, "docs", "backup.md")
 	for _, block := range codeBlocks(t, "docs/backup.md") {
 		switch {
 		case block.language != "sh":

@@ -40,7 +40,7 @@ func TestAWSExample(t *testing.T) {
 	env := append(isolatedEnv(p.home), "KUBECONFIG="+p.kubeconfig)
 	shell(t, env, blocks[1].script())
 
-	claim := postgresqlFile(t, awsExample, "claim.yaml")
+	claim := repositoryFile(t, awsExample, "claim.yaml")
 	inDefault := parseObjects(t, claim)[0]
 	inNew := p.apply(t, "", strings.NewReplacer("my-db", "private", "db-conn", "private", "vpc: default", "vpc: new").Replace(claim))[0]
 	p.waitSettled(t, inDefault)

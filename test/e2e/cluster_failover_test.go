@@ -42,7 +42,7 @@ func (in *installation) killLeaderAmidCreates(t testing.TB) (elected, resumed ti
 	in.apply(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: monoplane-system}}")
 	in.apply(t, "monoplane-system", postgresqlSecret("postgresql-admin", in.server, in.server.Admin))
 	for _, file := range []string{"definition.yaml", "composition.yaml", "providerconfig.yaml", "tenant.yaml"} {
-		in.apply(t, "", postgresqlFile(t, postgresqlExample, file))
+		in.apply(t, "", repositoryFile(t, postgresqlExample, file))
 	}
 	for i := range count {
 		in.claims = append(in.claims, in.apply(t, "", postgresqlClaim(t, fmt.Sprint("db-", i)))...)

@@ -18,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // A dashboard is the address and the token of one that runs.
@@ -44,7 +46,7 @@ func startDashboard(t testing.TB, kubeconfig string, args ...string) dashboard {
 	var output logBuffer
 	process := exec.CommandContext(context.Background(), binary, append([]string{"ui", "--no-open", "--kubeconfig", kubeconfig}, args...)...)
 	process.Env, process.Stdout, process.Stderr = isolatedEnv(t.TempDir()), &output, &output
-	endWithTests(process)
+	tether.ToTests(process)
 	noError(t, process.Start())
 	t.Cleanup(func() {
 		_ = process.Process.Signal(os.Interrupt) // Wait tells if it has ended already.

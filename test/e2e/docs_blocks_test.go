@@ -45,7 +45,7 @@ func blocksIn(page, text string) (blocks []codeBlock) {
 
 func codeBlocks(t testing.TB, page string) []codeBlock {
 	t.Helper()
-	blocks := blocksIn(page, postgresqlFile(t, page))
+	blocks := blocksIn(page, repositoryFile(t, page))
 	if len(blocks) == 0 {
 		t.Fatalf("%s has no examples", page)
 	}

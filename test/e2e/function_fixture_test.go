@@ -14,6 +14,7 @@ import (
 
 	"github.com/monoplane/monoplane/internal/kube"
 	"github.com/monoplane/monoplane/test/ports"
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // The programs in test/fixtures, whose settings are described there.
@@ -58,7 +59,7 @@ func (r *reporter) start(t *testing.T, certificates string, args ...string) {
 	process := exec.CommandContext(context.Background(), path, append(args, "--address", r.address)...)
 	process.Env = []string{"TLS_SERVER_CERTS_DIR=" + certificates}
 	process.Stderr = &r.output
-	endWithTests(process)
+	tether.ToTests(process)
 	noError(t, process.Start())
 	r.process = process
 }

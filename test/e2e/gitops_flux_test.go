@@ -42,9 +42,7 @@ func fluxSync(t *testing.T, flux *ssa.ResourceManager, manifests string) (change
 
 func quickstartFile(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(repository, "examples", "quickstart", name))
-	noError(t, err)
-	return string(text) + "---\n"
+	return repositoryFile(t, "examples", "quickstart", name) + "---\n"
 }
 
 // The plane writes to the spec of each: a resolved reference, a mode, a Composition and its revision.

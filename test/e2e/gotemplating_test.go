@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -54,9 +52,8 @@ func newTemplatedApps(t *testing.T, inputs ...string) apps {
 
 func TestTheDocumentedTemplateComposes(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "functions", "go-templating.md"))
-	noError(t, err)
-	_, example, _ := strings.Cut(string(page), "```yaml\npipeline:")
+	page := repositoryFile(t, "docs", "functions", "go-templating.md")
+	_, example, _ := strings.Cut(page, "```yaml\npipeline:")
 	example, _, _ = strings.Cut(example, "```")
 
 	a := apps{newShelves(t, sharedPlane(t))}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // A testPlane is a `monoplane up` process with a home of its own. Its client is the administrator's.
@@ -105,7 +107,7 @@ func (p *testPlane) launch() error {
 	process.Dir = repository
 	process.Stdout, process.Stderr = &p.output, &p.output
 	process.WaitDelay = time.Second
-	endWithTests(process)
+	tether.ToTests(process)
 	if err := process.Start(); err != nil {
 		return err
 	}

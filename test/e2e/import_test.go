@@ -50,7 +50,7 @@ func TestImportFromPostgreSQL(t *testing.T) {
 	p.installProvider(t, "postgresql")
 	p.installProvider(t, "random")
 	p.apply(t, "monoplane-system", postgresqlSecret("postgresql-admin", server, server.Admin))
-	config := postgresqlFile(t, postgresqlExample, "providerconfig.yaml")
+	config := repositoryFile(t, postgresqlExample, "providerconfig.yaml")
 	p.apply(t, "", config)
 
 	t.Run("the docs", func(t *testing.T) {

@@ -15,7 +15,7 @@ const installPage = "docs/install.md"
 // blocksUnder returns the blocks of one section of a page.
 func blocksUnder(t testing.TB, page, heading string) []codeBlock {
 	t.Helper()
-	_, section, _ := strings.Cut(postgresqlFile(t, page), "\n## "+heading+"\n")
+	_, section, _ := strings.Cut(repositoryFile(t, page), "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	blocks := slices.DeleteFunc(codeBlocks(t, page), func(block codeBlock) bool {
 		return !strings.Contains(section, "```"+block.language+"\n"+block.text+"```")
@@ -49,7 +49,7 @@ func TestInstallingFromAnArchive(t *testing.T) {
 	t.Parallel()
 	program(t, "goreleaser")
 	const targets = "linux_amd64, linux_arm64, darwin_amd64, darwin_arm64"
-	wantText(t, postgresqlFile(t, ".goreleaser.yaml"), "targets: ["+targets+"]")
+	wantText(t, repositoryFile(t, ".goreleaser.yaml"), "targets: ["+targets+"]")
 	platform := runtime.GOOS + "_" + runtime.GOARCH
 	reader := freshMachine(t)
 	reader.run(t, `

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,9 +36,8 @@ func TestKroDocumentedExample(t *testing.T) {
 	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "functions", "kro.md"))
-	noError(t, err)
-	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	page := repositoryFile(t, "docs", "functions", "kro.md")
+	_, example, _ := strings.Cut(page, "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	applyKroKind(t, p, "Site", "languages: {type: array, items: {type: string}}, footer: {type: string}", "pages: {type: integer}", example)
 	configMap := func(name string) *unstructured.Unstructured { return objectRef("v1", "ConfigMap", ns, name) }

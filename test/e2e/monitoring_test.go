@@ -18,6 +18,8 @@ import (
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
 	"sigs.k8s.io/yaml"
+
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // startPrometheus runs a real one on a folder's prometheus.yaml, and returns a way to query it.
@@ -31,7 +33,7 @@ func startPrometheus(t *testing.T, dir string) func(query string) (model.Vector,
 		"--config.file=prometheus.yaml", "--storage.tsdb.path=data", "--web.listen-address="+address)
 	var output logBuffer
 	process.Dir, process.Env, process.Stderr = dir, isolatedEnv(dir), &output
-	endWithTests(process)
+	tether.ToTests(process)
 	noError(t, process.Start())
 	t.Cleanup(func() {
 		_, _ = process.Process.Kill(), process.Wait() // It has nothing to keep.

@@ -54,7 +54,7 @@ func TestPackageOfThePostgreSQLExample(t *testing.T) {
 	noError(t, user.run("CREATE SCHEMA app; CREATE TABLE app.kept AS SELECT 1"))
 	role := p.list(t, "postgresql.sql.crossplane.io/v1alpha1", "Role", "", "")[0]
 
-	writeTree(t, example, map[string]string{"composition.yaml": strings.Replace(postgresqlFile(t, postgresqlExample, "composition.yaml"),
+	writeTree(t, example, map[string]string{"composition.yaml": strings.Replace(repositoryFile(t, postgresqlExample, "composition.yaml"),
 		"kind: Role\n", "kind: Role\n              metadata: {labels: {release: newer}}\n", 1)})
 	run(upgrade)
 	if second := p.settled(t, installed); second.GetName() == first.GetName() {

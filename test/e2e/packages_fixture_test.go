@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -82,23 +81,6 @@ func (c *testClient) settled(t *testing.T, installed *unstructured.Unstructured)
 
 func revisionIn(installed *unstructured.Unstructured, field string) *unstructured.Unstructured {
 	return objectRef("pkg.crossplane.io/v1", installed.GetKind()+"Revision", "", fieldOf(installed, "status", field))
-}
-
-func (c *testClient) wantAbsent(t *testing.T, object *unstructured.Unstructured) {
-	t.Helper()
-	if _, err := c.tryGet(t, object); !apierrors.IsNotFound(err) {
-		t.Errorf("%s should not exist, but reading it gave %v", nameOf(object), err)
-	}
-}
-
-// wantUntouched fails unless each is still the very object that it was, and is not being deleted.
-func (c *testClient) wantUntouched(t *testing.T, objects ...*unstructured.Unstructured) {
-	t.Helper()
-	for _, object := range objects {
-		if now := c.get(t, object); now.GetUID() != object.GetUID() || now.GetDeletionTimestamp() != nil {
-			t.Errorf("%s was deleted:\n%s", nameOf(object), asYAML(now))
-		}
-	}
 }
 
 func (c *testClient) waitController(t *testing.T, object *unstructured.Unstructured, want string) *unstructured.Unstructured {

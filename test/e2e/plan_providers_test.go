@@ -21,7 +21,7 @@ func TestPlanWithPostgreSQL(t *testing.T) {
 	}
 	all := strings.Replace(postgresqlSecret("postgresql-admin", server, server.Admin), "metadata: {", "metadata: {namespace: monoplane-system, ", 1)
 	for _, file := range []string{"claim.yaml", "definition.yaml", "composition.yaml", "providerconfig.yaml", "tenant.yaml"} {
-		all += "\n---\n" + postgresqlFile(t, postgresqlExample, file)
+		all += "\n---\n" + repositoryFile(t, postgresqlExample, file)
 	}
 	plan := p.cleanPlan(t, all)
 	if plan.Summary.External[planapi.Create] != 3 || databases() != "0" {
@@ -54,7 +54,7 @@ func TestPlanWithPostgreSQL(t *testing.T) {
 	composition := func(resource string) string {
 		return plannedComposition(group, "Store", "", "{name: "+resource+", base: {apiVersion: "+postgresqlNamespaced+", kind: Database, spec: {forProvider: {}}}}")
 	}
-	stores := strings.Replace(postgresqlFile(t, postgresqlExample, "providerconfig.yaml"), postgresqlCluster+"\nkind: ", postgresqlNamespaced+"\nkind: Cluster", 1) +
+	stores := strings.Replace(repositoryFile(t, postgresqlExample, "providerconfig.yaml"), postgresqlCluster+"\nkind: ", postgresqlNamespaced+"\nkind: Cluster", 1) +
 		"\n---\n" + plannedXRD(group, "Store") + composition("db")
 	for i := range count {
 		stores += plannedXR(group, "Store", fmt.Sprint("store-", i), "")
@@ -71,7 +71,7 @@ func TestPlanWithATerraformProvider(t *testing.T) {
 	t.Parallel()
 	const group = "pets.plan.example.org"
 	p := startPlane(t, "--plugin-dir", plugins.Dir(t, "random"), "--plugin-mirror", tfregistry.Start(t).Mirror())
-	p.waitCondition(t, p.apply(t, "", postgresqlFile(t, filepath.Join("examples", "terraform-random"), "provider.yaml"))[0], "Healthy", "True")
+	p.waitCondition(t, p.apply(t, "", repositoryFile(t, filepath.Join("examples", "terraform-random"), "provider.yaml"))[0], "Healthy", "True")
 	composition := func(annotations string) string {
 		pet := "{name: %s, base: {apiVersion: random.terraform.m.monoplane.dev/v1alpha1, kind: %s, metadata: {annotations: {" + annotations + "}}, spec: {forProvider: {%s}}}, patches: [%s]}"
 		return plannedComposition(group, "Zoo", "",

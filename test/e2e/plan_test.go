@@ -15,7 +15,7 @@ func TestThePageOnPlansCanBeFollowed(t *testing.T) {
 	p.follow(t, filepath.Join("docs", "plan.md"))
 
 	// The page has left the quickstart applied.
-	claim := postgresqlFile(t, "examples", "quickstart", "claim.yaml")
+	claim := repositoryFile(t, "examples", "quickstart", "claim.yaml")
 	wantChanges(t, p.cleanPlan(t, claim))
 	edited := strings.Replace(claim, "Hello from", "Goodbye from", 1)
 	wantChanges(t, p.cleanPlan(t, edited), "update Website", "update XWebsite", "update File/page external update")

@@ -29,7 +29,7 @@ func startPostgreSQLExample(t *testing.T, server *postgres.Server, admin postgre
 // postgresqlClaim is the example's claim, with its Secret, under another name.
 func postgresqlClaim(t testing.TB, name string) string {
 	t.Helper()
-	return strings.NewReplacer("my-db", name, "db-conn", name).Replace(postgresqlFile(t, postgresqlExample, "claim.yaml"))
+	return strings.NewReplacer("my-db", name, "db-conn", name).Replace(repositoryFile(t, postgresqlExample, "claim.yaml"))
 }
 
 func waitPostgreSQLGone(t *testing.T, p *testPlane, server *postgres.Server) {

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,14 +16,6 @@ const (
 	postgresqlNamespaced = "postgresql.sql.m.crossplane.io/v1alpha1"
 	postgresqlExample    = "examples/postgresql"
 )
-
-// postgresqlFile returns a file of the repository.
-func postgresqlFile(t testing.TB, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(repository, filepath.Join(path...)))
-	noError(t, err)
-	return string(text)
-}
 
 // postgresqlSecret is the manifest of a Secret for a ProviderConfig.
 func postgresqlSecret(name string, server *postgres.Server, login postgres.Login) string {

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/monoplane/monoplane/internal/kube"
 )
 
 const pollEachSecond = "metadata: {annotations: {crossplane.io/poll-interval: 1s}}"
@@ -44,17 +42,6 @@ func providerExample(t testing.TB, page string, replacements ...string) string {
 	return strings.NewReplacer(replacements...).Replace(codeBlocks(t, "docs/providers/"+page)[0].text)
 }
 
-// waitSecretKey waits for a Secret to have a key, and returns its value.
-func (c *testClient) waitSecretKey(t testing.TB, namespace, name, key string) string {
-	t.Helper()
-	return string(kube.SecretData(c.waitFor(t, objectRef("v1", "Secret", namespace, name), func(secret *unstructured.Unstructured) error {
-		if _, found := kube.SecretData(secret)[key]; !found {
-			return fmt.Errorf("it has no key %s", key)
-		}
-		return nil
-	}))[key])
-}
-
 // wantHidden fails the test if a secret is in an object's status, its events or the log.
 func (p *testPlane) wantHidden(t testing.TB, object *unstructured.Unstructured, secrets ...string) {
 	t.Helper()
@@ -63,16 +50,5 @@ func (p *testPlane) wantHidden(t testing.TB, object *unstructured.Unstructured, 
 		if strings.Contains(shown, secret) {
 			t.Errorf("%q is shown for %s", secret, nameOf(object))
 		}
-	}
-}
-
-// removeAll deletes objects, and waits until all are gone.
-func (c *testClient) removeAll(t testing.TB, objects ...*unstructured.Unstructured) {
-	t.Helper()
-	for _, object := range objects {
-		c.delete(t, object)
-	}
-	for _, object := range objects {
-		c.waitGone(t, object)
 	}
 }

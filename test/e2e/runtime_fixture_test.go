@@ -138,9 +138,8 @@ func (p programs) install(t *testing.T, kind, name, reference string, args ...st
 
 func (p programs) pushNotes(t *testing.T, tag string) string {
 	t.Helper()
-	stream, err := os.ReadFile(filepath.Join(repository, "test", "fixtures", "provider", "package.yaml"))
-	noError(t, err)
-	return p.registry.PushWithRuntime(t, "acme/provider-notes:"+tag, "# "+tag+"\n"+string(stream), fixtureImage(t, buildNotes))
+	stream := repositoryFile(t, "test", "fixtures", "provider", "package.yaml")
+	return p.registry.PushWithRuntime(t, "acme/provider-notes:"+tag, "# "+tag+"\n"+stream, fixtureImage(t, buildNotes))
 }
 
 // revision waits for a package to have a current revision other than the given ones.

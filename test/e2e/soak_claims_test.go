@@ -53,7 +53,7 @@ func installStacks(t *testing.T, p *testPlane, admin postgres.Login, port string
 	function := plaintextReporter(t, p, "reporter")
 	p.apply(t, "", fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: postgresql}, stringData: {endpoint: %q, port: %q, username: %q, password: %q}}",
 		postgres.Host, port, admin.User, admin.Password))
-	p.waitCondition(t, p.apply(t, "", postgresqlFile(t, "test/e2e/testdata/soak/platform.yaml"))[0], "Offered", "True")
+	p.waitCondition(t, p.apply(t, "", repositoryFile(t, "test/e2e/testdata/soak/platform.yaml"))[0], "Offered", "True")
 	return function
 }
 

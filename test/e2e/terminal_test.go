@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/monoplane/monoplane/test/tether"
 )
 
 // A terminal is a reader's shell, with a home of its own. Its folder and variables last from one block to the next.
@@ -34,7 +36,7 @@ func newTerminal(t testing.TB) *terminal {
 func (r *terminal) command(ctx context.Context, script string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "bash", "-e", "-o", "pipefail", "-c", "source \"$0\"\n"+script, r.state)
 	command.Env, command.WaitDelay = r.env, time.Second
-	endWithTests(command)
+	tether.ToTests(command)
 	return command
 }
 

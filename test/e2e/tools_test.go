@@ -1,19 +1,13 @@
 package e2e
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"encoding/pem"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/test/plugins"
@@ -120,23 +114,11 @@ func (p toolsPage) openTofu(t *testing.T) {
 }
 
 func (p toolsPage) admissionWebhook(t *testing.T) {
-	engine := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			t.Error(err)
-			return
-		}
-		review.Response = &admissionv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: !strings.Contains(string(review.Request.Object.Raw), "casino"), Result: &metav1.Status{Message: "no gambling"},
-		}
-		if err := json.NewEncoder(w).Encode(review); err != nil {
-			t.Error(err)
-		}
-	}))
-	defer engine.Close()
+	engine, authority := startWebhook(t, "no gambling", func(request *admissionv1.AdmissionRequest) bool {
+		return strings.Contains(string(request.Object.Raw), "casino")
+	})
 	example, err := os.ReadFile(filepath.Join(p.work, "integrations", "policy", "webhook.yaml"))
 	noError(t, err)
-	authority := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: engine.Certificate().Raw}))
 	const named = `url: "https://policies.example.org/v1/admit"`
 	wantText(t, string(example), named)
 	p.apply(t, "", strings.Replace(string(example), named, fmt.Sprintf("url: %q, caBundle: %s", engine.URL, authority), 1))

@@ -9,7 +9,7 @@ import (
 // TestUpPage runs the shell commands in docs/running.md, the first of which starts the plane.
 func TestUpPage(t *testing.T) {
 	t.Parallel()
-	page, blocks := postgresqlFile(t, "docs/running.md"), shellBlocks(t, "docs/running.md")
+	page, blocks := repositoryFile(t, "docs/running.md"), shellBlocks(t, "docs/running.md")
 	p := startPlane(t, blocks[0].argsOfUp(t)...)
 	for _, block := range blocks[1:] {
 		_, err := runProgram(isolatedEnv(p.home), "cd\n"+block.script(), "sh", "-e")

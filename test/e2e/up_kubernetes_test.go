@@ -2,11 +2,7 @@ package e2e
 
 import (
 	"encoding/base64"
-	"encoding/json"
-	"encoding/pem"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -189,20 +185,7 @@ func TestUpCallsWebhooks(t *testing.T) {
 	t.Parallel()
 	p := sharedPlane(t)
 	ns := p.namespace(t)
-	webhook := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			t.Error(err)
-			return
-		}
-		review.Response = &admissionv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: review.Request.Name != "bad", Result: &metav1.Status{Message: "the webhook dislikes it"},
-		}
-		if err := json.NewEncoder(w).Encode(review); err != nil {
-			t.Error(err)
-		}
-	}))
-	defer webhook.Close()
+	webhook, authority := startWebhook(t, "the webhook dislikes it", func(request *admissionv1.AdmissionRequest) bool { return request.Name == "bad" })
 	configure := func(target string) *unstructured.Unstructured {
 		return p.apply(t, ns, fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
@@ -214,8 +197,7 @@ webhooks:
   sideEffects: None
   clientConfig: {%[2]s, caBundle: %[3]s}
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-  rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]`, ns, target,
-			base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: webhook.Certificate().Raw}))))[0]
+  rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]`, ns, target, authority))[0]
 	}
 	const bad = "{apiVersion: v1, kind: ConfigMap, metadata: {name: bad}}"
 	defer p.delete(t, configure(fmt.Sprintf("url: %q", webhook.URL)))

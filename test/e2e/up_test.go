@@ -111,17 +111,6 @@ func TestUpRefusesToStart(t *testing.T) {
 	})
 }
 
-// writeTree writes files, given by their paths in a folder, and returns the folder.
-func writeTree(t testing.TB, folder string, files map[string]string) string {
-	t.Helper()
-	for name, text := range files {
-		path := filepath.Join(folder, name)
-		noError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		noError(t, os.WriteFile(path, []byte(text), 0o600))
-	}
-	return folder
-}
-
 // holdOpen leaves the plane with a watch, and with a request whose body never ends.
 func holdOpen(t testing.TB, p *testPlane) {
 	t.Helper()

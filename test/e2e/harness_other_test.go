@@ -1,8 +1,0 @@
-//go:build !linux
-
-package e2e
-
-import "os/exec"
-
-// endWithTests does nothing here: only Linux can tie a process to its parent.
-func endWithTests(*exec.Cmd) {}
