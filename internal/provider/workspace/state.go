@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/monoplane/monoplane/api/resource"
+	"github.com/monoplane/monoplane/internal/external"
 )
 
 // Where the program keeps state if there is no backend: in the file for the workspace "default", else in the folder.
@@ -63,6 +64,12 @@ type state struct {
 }
 
 func (s state) empty() bool { return len(s.Resources)+len(s.Outputs) == 0 }
+
+// HoldsState reports whether a Workspace's private state has the only copy of its Terraform state, or may have.
+func HoldsState(private []byte) bool {
+	remembered, err := external.Recall[memory](private)
+	return err != nil || len(remembered.State) > 0
+}
 
 func (f *folder) statePath() string { return f.path("state", f.name, stateFile) }
 
