@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/monoplane/monoplane/test/clouds"
+	"github.com/monoplane/monoplane/test/faults"
 	"github.com/monoplane/monoplane/test/plugins"
 )
 
@@ -66,7 +67,7 @@ func BenchmarkAWS(b *testing.B) {
 
 	var looking, planning time.Duration
 	plane := p.process.Process.Pid
-	working := map[string][]int{"plane": {plane}, "plugins": childrenOf(b, plane), "moto": {aws.PID}}
+	working := map[string][]int{"plane": {plane}, "plugins": faults.Children(plane), "moto": {aws.PID}}
 	perLook := map[string]float64{}
 	tally := func(sign float64) {
 		perLook["requests/look"] += sign * float64(len(aws.Requests()))
@@ -92,7 +93,7 @@ func BenchmarkAWS(b *testing.B) {
 	}
 	b.ReportMetric(statusMiB(b, "VmRSS", plane), "plane-MiB")
 	b.ReportMetric(statusMiB(b, "VmHWM", plane), "plane-peak-MiB")
-	b.ReportMetric(statusMiB(b, "VmRSS", childrenOf(b, plane)...), "plugins-MiB")
+	b.ReportMetric(statusMiB(b, "VmRSS", faults.Children(plane)...), "plugins-MiB")
 }
 
 // prepareTofu creates the four resources, and returns a function that times a command.

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -64,18 +63,4 @@ func cpuSeconds(b *testing.B, pids ...int) (total float64) {
 		}
 	}
 	return total
-}
-
-func childrenOf(b *testing.B, parent int) (children []int) {
-	processes, err := filepath.Glob("/proc/[0-9]*/status")
-	noError(b, err)
-	for _, process := range processes {
-		// A process may have ended since.
-		if status, err := os.ReadFile(process); err == nil && strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", parent)) {
-			child, err := strconv.Atoi(filepath.Base(filepath.Dir(process)))
-			noError(b, err)
-			children = append(children, child)
-		}
-	}
-	return children
 }
