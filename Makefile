@@ -14,6 +14,7 @@ build:
 # Pushes to $KO_DOCKER_REPO, and prints only the image's reference.
 image:
 	@scripts/install-tools ko >&2
+	@GOOS=linux scripts/notices cmd/monoplane/kodata/THIRD_PARTY_NOTICES.txt
 	@.tools/ko/bin/ko build --bare ./cmd/monoplane
 
 # Writes the archives of the current tag to dist/.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"archive/tar"
 	"io"
 	"log"
 	"net/http/httptest"
@@ -48,4 +49,17 @@ func TestTheClusterDocsCanBeFollowed(t *testing.T) {
 		t.Fatalf("%v:\n%s", err, output)
 	}
 	wantText(t, string(output), "monoplane/monoplane-", "hello condition met", `release "monoplane" uninstalled`)
+
+	built, err := crane.Pull(host + "/monoplane")
+	noError(t, err)
+	files := mutate.Extract(built)
+	defer files.Close()
+	for entries := tar.NewReader(files); ; {
+		entry, err := entries.Next()
+		if err != nil {
+			t.Fatalf("the image has no notices: %v", err)
+		} else if strings.HasSuffix(entry.Name, "var/run/ko/THIRD_PARTY_NOTICES.txt") {
+			break
+		}
+	}
 }
