@@ -90,6 +90,8 @@ type restoring struct {
 	items, omitted []*item
 	// leftovers are what an earlier run has made of the omitted.
 	leftovers map[*item]*unstructured.Unstructured
+	// staying are the omitted that the plane has, and keeps.
+	staying map[*item]bool
 	// custom has the backup's CRDs, without their schemas, by name.
 	custom map[string]customKind
 	// authority is what the plane's own conversion webhook is trusted by, in base64.
@@ -104,7 +106,7 @@ type restoring struct {
 }
 
 type customKind struct {
-	composite, managed bool
+	claim, composite, managed bool
 	// version is that of the backup's objects, if it has any.
 	version string
 }

@@ -61,7 +61,7 @@ func (r *restoring) wants(item *item) (bool, error) {
 	}
 	switch item.resource() {
 	case crds:
-		r.custom[item.Name] = customKind{composite: hasCategory(object, "composite"), managed: custody.IsManaged(object)}
+		r.custom[item.Name] = customKind{claim: hasCategory(object, "claim"), composite: hasCategory(object, "composite"), managed: custody.IsManaged(object)}
 	case secrets:
 		// Certificates name their namespace.
 		return object.GetLabels()["monoplane.dev/certificate"] == "", nil

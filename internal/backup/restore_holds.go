@@ -37,7 +37,7 @@ func (r *restoring) holdWorkUnderWay() error {
 	var workspaces, unnamed, unsettled []*item
 	for _, item := range r.items {
 		kind := r.custom[item.resource()]
-		if item.Deleted || !kind.managed && !kind.composite {
+		if item.Deleted || !kind.managed && !kind.composite && !kind.claim {
 			continue
 		}
 		object, err := decode(item)
@@ -46,7 +46,7 @@ func (r *restoring) holdWorkUnderWay() error {
 		}
 		record, name := records[state.KeyOf(kube.RefOf(object))], object.GetAnnotations()[crossplane.AnnotationExternalName]
 		switch {
-		case kind.composite:
+		case kind.composite || kind.claim:
 			if !isSettled(object) {
 				unsettled = append(unsettled, item)
 			}
@@ -66,9 +66,10 @@ func (r *restoring) holdWorkUnderWay() error {
 			}
 		}
 	}
-	r.noteAny(workspaces, "a Workspace stops if its first plan here adds anything, which the original may have made. Copy the original's workspaces/ folder if you can")
+	r.noteAny(workspaces, "a Workspace adds nothing, since the original may have made it, until you remove its annotation "+workspace.AnnotationRestoredFrom+
+		". Copy the original's workspaces/ folder if you can")
 	r.noteAny(unnamed, "these had no external name yet. Where the cloud picks it, each stops until you say whether the original made it")
-	r.noteAny(unsettled, "these XRs were not ready, and what the original has composed for them since is made again. Look for that before you resume")
+	r.noteAny(unsettled, "these claims and XRs were not ready, and what the original has composed for them since is made again. Look for that before you resume")
 	return nil
 }
 

@@ -50,6 +50,7 @@ func TestWorkUnderWayIsHeld(t *testing.T) {
 		"a cloud's namesake": {kind: "Workspace", rest: well},
 		"a ready XR":         {category: "composite", metadata: "generation: 2", rest: well},
 		"an edited XR":       {category: "composite", metadata: "generation: 3", rest: well, note: "were not ready"},
+		"a new claim":        {category: "claim", note: "were not ready"},
 		"a new XR":           {category: "composite", note: "were not ready"},
 	} {
 		t.Run(title, func(t *testing.T) {

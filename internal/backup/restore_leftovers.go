@@ -2,6 +2,7 @@ package backup
 
 import (
 	"context"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,7 +12,7 @@ import (
 // findLeftovers looks for what an earlier run made of the objects that this one leaves out. It takes only those that are
 // certainly that run's, and whose deletion takes nothing with it: a finalizer would have an external resource deleted.
 func (r *restoring) findLeftovers(ctx context.Context) error {
-	r.leftovers = map[*item]*unstructured.Unstructured{}
+	r.leftovers, r.staying = map[*item]*unstructured.Unstructured{}, map[*item]bool{}
 	return each(ctx, r.omitted, func(*item) bool { return true }, func(ctx context.Context, item *item) error {
 		object, err := r.adapt(item)
 		if err != nil {
@@ -27,6 +28,9 @@ func (r *restoring) findLeftovers(ctx context.Context) error {
 			r.leftovers[item] = live
 		default:
 			r.note("%s is left out, but the plane has one, its own or an earlier run's, which stays", item)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.staying[item] = true
 		}
 		return nil
 	})
@@ -34,17 +38,39 @@ func (r *restoring) findLeftovers(ctx context.Context) error {
 
 // belongsToLeftover reports whether an object has to be finished anew, or the garbage collector would take it too.
 func (r *restoring) belongsToLeftover(object *unstructured.Unstructured) bool {
-	for _, owner := range object.GetOwnerReferences() {
-		for _, leftover := range r.leftovers {
-			if owner.UID == leftover.GetUID() {
-				return true
-			}
+	return slices.ContainsFunc(object.GetOwnerReferences(), r.isLeftover)
+}
+
+func (r *restoring) isLeftover(owner metav1.OwnerReference) bool {
+	for _, leftover := range r.leftovers {
+		if owner.UID == leftover.GetUID() {
+			return true
 		}
 	}
 	return false
 }
 
+// disown keeps an object that stays from going with a leftover that owns it.
+func (r *restoring) disown(ctx context.Context, item *item) error {
+	object, err := r.adapt(item)
+	if err != nil {
+		return err
+	}
+	live, err := r.client(item, object).Get(ctx, object.GetName(), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil || !r.belongsToLeftover(live) {
+		return err
+	}
+	live.SetOwnerReferences(slices.DeleteFunc(live.GetOwnerReferences(), r.isLeftover))
+	_, err = r.client(item, live).Update(ctx, live, metav1.UpdateOptions{FieldManager: manager})
+	return err
+}
+
 func (r *restoring) removeLeftovers(ctx context.Context) error {
+	if err := each(ctx, r.omitted, func(item *item) bool { return r.staying[item] }, r.disown); err != nil {
+		return err
+	}
 	return each(ctx, r.omitted, func(item *item) bool { return r.leftovers[item] != nil }, func(ctx context.Context, item *item) error {
 		live := r.leftovers[item]
 		err := r.client(item, live).Delete(ctx, live.GetName(), metav1.DeleteOptions{

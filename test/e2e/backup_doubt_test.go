@@ -86,6 +86,8 @@ func TestWhatTheOriginalWentOnToMakeIsNotMadeAgain(t *testing.T) {
 	noError(t, os.Rename(states[0], strings.Replace(states[0], original.dataDir, p.dataDir, 1)))
 	p.waitField(t, workspace, "2 servers", servers...)
 	p.patch(t, workspace, "spec: {forProvider: {varmap: {servers: 3}}}")
+	p.waitCondition(t, workspace, "Synced", "False", "may have made terraform_data.server[2] since")
+	p.patch(t, workspace, "metadata: {annotations: {monoplane.dev/restored-from: null}}")
 	p.waitField(t, workspace, "3 servers", servers...)
 	wantMade("0\n1\n2\n")
 }

@@ -46,8 +46,10 @@ func TestARestoreGoesOnWithoutWhatIsRefused(t *testing.T) {
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: invalid, namespace: default, uid: first, finalizers: [not a name]}}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: owned, namespace: default, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: invalid, uid: first}]}}`)
-	unwanted, invalid, owned := objects[2], objects[3], objects[4]
+{apiVersion: v1, kind: ConfigMap, metadata: {name: owned, namespace: default, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: invalid, uid: first}]}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: finished, namespace: default, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: invalid, uid: first}]}}`)
+	unwanted, invalid, owned, finished := objects[2], objects[3], objects[4], objects[5]
 	restore := []string{"restore", withObjects(t, p.backUp(t), objects)}
 	// Each refusal names the object, which the next run leaves out.
 	wantRefused := func(object string, parts ...string) {
@@ -69,7 +71,12 @@ func TestARestoreGoesOnWithoutWhatIsRefused(t *testing.T) {
 		t.Fatal("it was not given its owner")
 	}
 
-	wantText(t, p.says(t, restore...), "place is left out, but the plane has one", "owned no longer belongs to ConfigMap invalid")
+	restore = append(restore, "--without", "configmaps/default/finished")
+	wantText(t, p.says(t, restore...), "place is left out, but the plane has one", "finished is left out, but the plane has one",
+		"owned no longer belongs to ConfigMap invalid")
+	if kept := p.get(t, finished); len(kept.GetOwnerReferences()) > 0 {
+		t.Errorf("the garbage collector will take it:\n%s", asYAML(kept))
+	}
 	p.wantAbsent(t, unwanted)
 	p.wantAbsent(t, invalid)
 	if kept := p.get(t, owned); len(kept.GetOwnerReferences())+len(kept.GetAnnotations()) > 0 {

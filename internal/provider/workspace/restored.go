@@ -9,7 +9,7 @@ import (
 )
 
 // AnnotationRestoredFrom is put on a Workspace by a restore, and holds the time of the backup. The state of then lacks
-// what the original plane went on to make, so nothing is added until a plan has needed no addition, or this is removed.
+// what the original plane went on to make, and the edit that asked for it may arrive at any time. So nothing is added until this is removed.
 const AnnotationRestoredFrom = "monoplane.dev/restored-from"
 
 // added returns the resources that a plan would make, anew or for the first time.
@@ -25,10 +25,10 @@ func added(changes external.Diff) (addresses []string) {
 
 func (f *folder) checkRestored(changes external.Diff) error {
 	addresses := added(changes)
-	if f.RestoredFrom == "" || f.RestoredFrom == f.memory.CaughtUpWith || len(addresses) == 0 {
+	if f.RestoredFrom == "" || len(addresses) == 0 {
 		return nil
 	}
 	return fmt.Errorf("it was restored from a backup of %s, and the original plane may have made %.1000s since: look in the external system. "+
-		"If that is there, and there is no backend, copy the original's state to %s. If it is not, or you have deleted it, remove the annotation %s",
+		"If that is there, and there is no backend, copy the original's state to %s. Then, or if it is not there, remove the annotation %s",
 		f.RestoredFrom, strings.Join(addresses, ", "), f.statePath(), AnnotationRestoredFrom)
 }

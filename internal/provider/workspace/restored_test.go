@@ -2,7 +2,7 @@ package workspace
 
 import "testing"
 
-func TestAfterARestoreNothingIsAddedUntilAPlanHasNeededNoAddition(t *testing.T) {
+func TestAfterARestoreNothingIsAddedUntilTheAnnotationIsRemoved(t *testing.T) {
 	const doubt = "the original plane may have made terraform_data.disk"
 	w := newRig(t, "restored")
 	w.r.Parameters.RestoredFrom = "Monday"
@@ -18,6 +18,8 @@ func TestAfterARestoreNothingIsAddedUntilAPlanHasNeededNoAddition(t *testing.T) 
 	w.set("generation", "1")
 	w.settled(1)
 	w.set("generation", "2")
+	w.expect(w.apply("terraform_data.disk"), doubt)
+	w.r.Parameters.RestoredFrom = ""
 	w.expect(w.apply("terraform_data.disk"), "")
 	w.settled(2)
 }

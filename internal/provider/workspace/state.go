@@ -49,8 +49,6 @@ type memory struct {
 	State []byte `json:"state,omitempty"`
 	// Unfinished is set until the first apply has succeeded.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// CaughtUpWith is the restore after which a plan has needed no addition.
-	CaughtUpWith string `json:"caughtUpWith,omitempty"`
 }
 
 // state is what is read of a state.

@@ -67,9 +67,6 @@ func (workspaces) Observe(ctx context.Context, c *connection, r request) (seen o
 		if seen.Changes, err = f.plan(ctx, append([]string{"-lock=false"}, f.PlanArgs...)); err != nil {
 			return seen, err
 		}
-		if len(added(seen.Changes)) == 0 {
-			f.memory.CaughtUpWith = f.RestoredFrom
-		}
 	}
 	if f.memory.Unfinished = f.memory.Unfinished && len(seen.Changes) > 0; f.memory.Unfinished {
 		seen.Conditions = []crossplane.Condition{crossplane.False(crossplane.TypeReady, crossplane.ReasonCreating, "No apply has succeeded yet")}
