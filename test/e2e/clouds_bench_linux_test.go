@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,6 +68,12 @@ func BenchmarkAWS(b *testing.B) {
 
 	var looking, planning time.Duration
 	plane := p.process.Process.Pid
+	eventually(b, func() error {
+		if running := faults.Children(plane); len(running) > 1 {
+			return fmt.Errorf("the plugin that made the creates has not stopped: %d", running)
+		}
+		return nil
+	})
 	working := map[string][]int{"plane": {plane}, "plugins": faults.Children(plane), "moto": {aws.PID}}
 	perLook := map[string]float64{}
 	tally := func(sign float64) {

@@ -48,6 +48,8 @@ type Settings struct {
 	Env map[string]string
 	// Ambient gives the plugin the plane's whole environment instead. It is refused for a tenant.
 	Ambient bool
+	// Brief says that the plugin is needed only now and then, so that it stops soon after its use.
+	Brief bool
 	// Secrets are kept out of the plugin's messages, as are the sensitive Arguments.
 	Secrets []string
 }

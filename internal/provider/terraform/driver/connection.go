@@ -24,8 +24,12 @@ import (
 	"github.com/monoplane/monoplane/internal/provider/terraform/tfschema"
 )
 
-// idleTimeout is several polls long, so that a plugin in use stays up.
-const idleTimeout = 5 * time.Minute
+const (
+	// idleTimeout is several polls long, so that a plugin in use stays up.
+	idleTimeout = 5 * time.Minute
+	// briefTimeout lets the resources that wait for each other share one start of a plugin.
+	briefTimeout = 20 * time.Second
+)
 
 // A Program is one version of a provider's binary.
 type Program struct {
@@ -47,12 +51,14 @@ func (p *Program) Changing() bool { return p.applying.Load() > 0 }
 // Connect implements external.Provider.Connect. No plugin runs until one is needed.
 func (p *Program) Connect(ctx context.Context, config external.Config) (external.Connection, error) {
 	c := &connection{
-		program: p, tenant: config.Tenant, plugins: plugin.NewPool(idleTimeout), layout: layout.New(p.Schema.Provider, layout.Options{}),
+		program: p, tenant: config.Tenant, layout: layout.New(p.Schema.Provider, layout.Options{}),
 		secrets: append(slices.Collect(maps.Values(config.Values)), string(config.Credentials)),
 	}
+	newPool := plugin.NewPool
 	if config.Tenant {
-		c.plugins = p.Tenants.NewPool(idleTimeout, config.Namespace)
+		newPool = func(idle time.Duration) *plugin.Pool { return p.Tenants.NewPool(idle, config.Namespace) }
 	}
+	c.plugins, c.brief = newPool(idleTimeout), newPool(briefTimeout)
 	var err error
 	if c.account, err = p.Dialect.Connect(ctx, config, c); err != nil {
 		c.Close()
@@ -63,12 +69,12 @@ func (p *Program) Connect(ctx context.Context, config external.Config) (external
 
 // A connection has the plugins of one config, so none is shared between credentials.
 type connection struct {
-	program *Program
-	account dialect.Account
-	tenant  bool
-	plugins *plugin.Pool
-	layout  *layout.Layout
-	secrets secrets
+	program        *Program
+	account        dialect.Account
+	tenant         bool
+	plugins, brief *plugin.Pool
+	layout         *layout.Layout
+	secrets        secrets
 
 	mu     sync.Mutex
 	values map[string]string
@@ -76,7 +82,11 @@ type connection struct {
 
 func (c *connection) Account() dialect.Account      { return c.account }
 func (c *connection) ConfigSchema() *tfschema.Block { return c.program.Schema.Provider }
-func (c *connection) Close()                        { c.plugins.Close() }
+
+func (c *connection) Close() {
+	c.plugins.Close()
+	c.brief.Close()
+}
 
 func (c *connection) Server(ctx context.Context) (string, error) {
 	server, err := c.account.Server(ctx)
@@ -114,7 +124,11 @@ func (c *connection) use(ctx context.Context, settings dialect.Settings) (client
 		return nil, nil, nil, given.hideIn(err)
 	}
 	key := sha256.Sum256(encoded)
-	client, done, err = c.plugins.Use(ctx, string(key[:]), func(ctx context.Context) (*plugin.Client, error) { return c.start(ctx, settings) })
+	pool := c.plugins
+	if settings.Brief {
+		pool = c.brief
+	}
+	client, done, err = pool.Use(ctx, string(key[:]), func(ctx context.Context) (*plugin.Client, error) { return c.start(ctx, settings) })
 	return client, given, done, given.hideIn(err)
 }
 

@@ -51,7 +51,7 @@ func (h *Handler) withProvider(ctx context.Context, through external.Connection,
 		arguments := tfschema.Values{}
 		maps.Copy(arguments, s.Settings.Arguments)
 		maps.Copy(arguments, further)
-		s.Settings.Arguments = arguments
+		s.Settings.Arguments, s.Settings.Brief = arguments, true
 	}
 	var done func()
 	if s.client, s.secrets, done, err = s.connection.use(ctx, s.Settings); err != nil {
