@@ -26,7 +26,7 @@ test:
 	scripts/install-tools gotestsum goreleaser kubectl kubernetes helm ko bubblewrap chromium cosign postgresql mysql mariadb moto opentofu prometheus $(addprefix terraform-provider-,$(PROVIDERS))
 	.tools/gotestsum/bin/gotestsum --format pkgname -- -ldflags='$(LDFLAGS)' -vet=off -parallel 4 -timeout 45m ./...
 
-# Takes about twenty minutes. BENCH='--rows start,compose' picks rows.
+# Takes about fifteen minutes. BENCH='--rows start,compose' picks rows.
 bench: build
 	scripts/install-tools postgresql
 	go run ./bench $(BENCH)
