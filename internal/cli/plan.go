@@ -149,7 +149,9 @@ func (p *planCommand) run(command *cobra.Command) error {
 	case err != nil:
 		return err
 	case len(planned.Errors) > 0:
-		tellOfRights(command, planned)
+		if p.output == "text" {
+			tellOfRights(command, planned)
+		}
 		return errReported
 	case p.detailed && len(planned.Changes) > 0:
 		return errChanges
