@@ -23,7 +23,14 @@ func (c *Client) Get(ctx context.Context, ref Ref) (*unstructured.Unstructured, 
 	}
 	key := store.keyOf(ref.Namespace, ref.Name)
 	c.tracker.follow(topic{kind: ref.Kind, key: key})
-	return store.get(key), nil
+	if cached := store.entry(key); !cached.doubtful {
+		return cached.present(), nil
+	}
+	live, err := c.GetLive(ctx, ref)
+	if live != nil {
+		store.confirm(live)
+	}
+	return live, err
 }
 
 // GetConfirmed is Get, but returns nil only if the API server itself says that there is no such object.

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,6 +19,8 @@ type entry struct {
 	object  *unstructured.Unstructured
 	version uint64
 	gone    bool
+	// doubtful is set for what a watch brought soon after a change of schema. It may have pruned by the old one.
+	doubtful bool
 }
 
 // A store caches one kind. A watch fills it, and the answers to our own requests may run ahead of that watch.
@@ -27,6 +31,8 @@ type store struct {
 	stop    context.CancelFunc
 	relist  chan struct{}
 	startup startup
+	// doubtUntil is in Unix nanoseconds.
+	doubtUntil atomic.Int64
 
 	mu        sync.RWMutex
 	entries   map[objectKey]entry
@@ -49,10 +55,33 @@ func (s *store) keyOf(namespace, name string) objectKey {
 	return objectKey{namespace: namespace, name: name}
 }
 
-func (s *store) get(key objectKey) *unstructured.Unstructured {
+func (s *store) get(key objectKey) *unstructured.Unstructured { return s.entry(key).present() }
+
+func (s *store) entry(key objectKey) entry {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.entries[key].present()
+	return s.entries[key]
+}
+
+// confirm takes what the API server has just said of an object that the watch has brought already.
+func (s *store) confirm(object *unstructured.Unstructured) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.correct(object)
+}
+
+// correct replaces an entry of the same version, which a new schema prunes and defaults differently.
+func (s *store) correct(object *unstructured.Unstructured) {
+	key := keyOfObject(object)
+	old := s.entries[key]
+	switch {
+	case old.present() == nil || old.version != versionOf(object):
+	case reflect.DeepEqual(old.object, object):
+		s.entries[key] = entry{object: old.object, version: old.version}
+	default:
+		s.entries[key] = entry{object: object, version: old.version}
+		s.changed(key, old.object, object)
+	}
 }
 
 func (e entry) present() *unstructured.Unstructured {
@@ -134,6 +163,9 @@ func (s *store) Update(item any) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.put(object)
+	if key := keyOfObject(object); s.entries[key].object == object && time.Now().UnixNano() < s.doubtUntil.Load() {
+		s.entries[key] = entry{object: object, version: versionOf(object), doubtful: true}
+	}
 	s.watched = max(s.watched, versionOf(object))
 	return nil
 }
@@ -158,11 +190,7 @@ func (s *store) Replace(items []any, resourceVersion string) error {
 		object := item.(*unstructured.Unstructured)
 		key := keyOfObject(object)
 		listed[key] = true
-		if old := s.entries[key]; old.present() != nil && old.version == versionOf(object) && !reflect.DeepEqual(old.object, object) {
-			// A new schema prunes and defaults the same stored object differently.
-			s.entries[key] = entry{object: object, version: old.version}
-			s.changed(key, old.object, object)
-		}
+		s.correct(object)
 		s.put(object)
 	}
 	for key := range s.entries {

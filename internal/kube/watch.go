@@ -23,6 +23,8 @@ const (
 	// newKindGrace is how long a kind may answer "not found" or "forbidden" after its CRD says that it is established.
 	newKindGrace = 5 * time.Second
 	rightsPause  = 200 * time.Millisecond
+	// oldSchemaGrace is how long the API server may keep up a watch that began just before it took up a new schema.
+	oldSchemaGrace = 15 * time.Second
 )
 
 // startup is the outcome of a store's first list. Readers wait for it, since a cold cache must not read as empty.
@@ -196,6 +198,7 @@ func (c *connection) crdChanged(before, after *unstructured.Unstructured) {
 		if _, served := servedBy(after, kind); !served || after.GetUID() != before.GetUID() {
 			dropped = append(dropped, store)
 		} else if after.GetGeneration() != before.GetGeneration() {
+			store.doubtUntil.Store(time.Now().Add(oldSchemaGrace).UnixNano())
 			select {
 			case store.relist <- struct{}{}:
 			default:

@@ -102,6 +102,9 @@ func (p *Pass) SaveStatus(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot update the status of %s: %w", p.Ref(), err)
 	}
+	if !reflect.DeepEqual(saved.Object["spec"], p.stored.Object["spec"]) {
+		p.After(time.Millisecond) // It was read by an older schema, and a pass is not woken by its own write.
+	}
 	p.stored, p.wrote = saved, true
 	p.Object.SetResourceVersion(saved.GetResourceVersion())
 	return nil
