@@ -16,6 +16,7 @@ import (
 
 // Get returns the cached object, or nil if the cache has none. Another writer's object may not have arrived yet:
 // where absence matters, use GetConfirmed. The namespace of a cluster-scoped kind is ignored.
+// An object that a watch brought soon after its kind's schema changed is read from the API server once more.
 func (c *Client) Get(ctx context.Context, ref Ref) (*unstructured.Unstructured, error) {
 	store, err := c.syncedStore(ctx, ref.Kind)
 	if err != nil {
